@@ -1,0 +1,67 @@
+"""R's regularised logistic regression, bit for bit."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from rlogreg.auditing.run import audit
+    from rlogreg.errors import ConvergenceWarning, InputError
+    from rlogreg.faces.estimator import OneVsAllClassifier as OneVsAllClassifier
+    from rlogreg.faces.optim import optim
+    from rlogreg.faces.r_functions import (
+        CostFunction,
+        GradFunction,
+        OneVsAllFunction,
+        TrainLogisticReg,
+    )
+    from rlogreg.faces.result import OneVsAllFit, load
+    from rlogreg.files.tables import load_iris, read_table
+    from rlogreg.numerics.r_random import RRandom
+
+__version__ = "0.1.0"
+
+# Names load at first use, because Numba and pandas take a second to import.
+_HOMES = {
+    "ConvergenceWarning": "errors",
+    "CostFunction": "faces.r_functions",
+    "GradFunction": "faces.r_functions",
+    "InputError": "errors",
+    "OneVsAllClassifier": "faces.estimator",
+    "OneVsAllFit": "faces.result",
+    "OneVsAllFunction": "faces.r_functions",
+    "RRandom": "numerics.r_random",
+    "TrainLogisticReg": "faces.r_functions",
+    "audit": "auditing.run",
+    "load": "faces.result",
+    "load_iris": "files.tables",
+    "optim": "faces.optim",
+    "read_table": "files.tables",
+}
+# Without the estimator, so that `import *` does not need scikit-learn.
+__all__ = [
+    "ConvergenceWarning",
+    "CostFunction",
+    "GradFunction",
+    "InputError",
+    "OneVsAllFit",
+    "OneVsAllFunction",
+    "RRandom",
+    "TrainLogisticReg",
+    "audit",
+    "load",
+    "load_iris",
+    "optim",
+    "read_table",
+]
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> Any:
+        if name not in _HOMES:
+            raise AttributeError(f"module 'rlogreg' has no attribute {name!r}")
+        globals()[name] = getattr(import_module(f"rlogreg.{_HOMES[name]}"), name)
+        return globals()[name]
+
+
+def __dir__() -> list[str]:
+    return [*_HOMES, "__version__"]

@@ -1,0 +1,41 @@
+"""The errors and warnings that users see."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from importlib.util import find_spec
+
+
+class RlogregError(Exception):
+    """A failure whose message says all that the user needs."""
+
+
+class InputError(RlogregError, ValueError):
+    """An argument or a file cannot be used."""
+
+
+class MissingExtraError(RlogregError, ImportError):
+    """An optional part of the package is not installed."""
+
+
+class ConvergenceWarning(UserWarning):
+    """An optimiser stopped short of the minimum, or there is no minimum."""
+
+
+def install_command(extra: str) -> str:
+    return f'pip install ".[{extra}]"'
+
+
+def require_extra(extra: str, *modules: str) -> None:
+    for module in modules:
+        if find_spec(module) is None:
+            raise MissingExtraError(
+                f"{module} is not installed: run {install_command(extra)} in rlogreg's checkout"
+            )
+
+
+def listing(names: Iterable[object], most: int = 10) -> str:
+    """Quoted names for a message, cut short if there are many."""
+    quoted = [repr(str(name)) for name in names]
+    more = f" and {len(quoted) - most:,} more" if len(quoted) > most else ""
+    return ", ".join(quoted[:most]) + more

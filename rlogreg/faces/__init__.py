@@ -1,0 +1,1 @@
+"""What users call. Nothing here has numerics of its own."""

@@ -1,0 +1,123 @@
+"""The result of OneVsAllFunction."""
+
+from __future__ import annotations
+
+import dataclasses
+import math
+import warnings
+from collections.abc import Iterator
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from numpy.typing import NDArray
+
+from rlogreg.files import model_files
+from rlogreg.model import distance, inputs
+from rlogreg.model.fitted import Model, Training
+from rlogreg.model.labels import beside
+from rlogreg.model.outcome import Outcome, Stop
+
+
+class OneVsAllFit:
+    """R's list of `Predict` and `Theta`, able to predict, explain and save itself."""
+
+    def __init__(self, model: Model) -> None:
+        self.model = model
+
+    @property
+    def classes(self) -> NDArray[Any]:
+        """In order of first appearance."""
+        return self.model.classes.copy()
+
+    @property
+    def features(self) -> list[str] | None:
+        """The column names of X, if it had any."""
+        return None if self.model.features is None else list(self.model.features)
+
+    @cached_property
+    def Theta(self) -> pd.DataFrame:
+        """A row per class: "(Intercept)", then the features."""
+        model = self.model
+        return pd.DataFrame(model.theta, self._class_index, model.coefficient_names, copy=True)
+
+    @cached_property
+    def Predict(self) -> pd.DataFrame:
+        """For the training rows: a probability per class, then `Final`, the largest's position
+        from 1. It has no rows in a model that was loaded from JSON."""
+        training = self.model.training or Training.without_rows(len(self.model.classes))
+        columns = dict(enumerate([*training.probabilities, training.winners + 1]))
+        frame = pd.DataFrame(columns, training.index, copy=False)
+        frame.columns = pd.Index(
+            [*beside(list(self._class_index), "Final"), "Final"], object, tupleize_cols=False
+        )
+        return frame
+
+    def __getitem__(self, name: str) -> pd.DataFrame:
+        if name not in self.keys():
+            raise KeyError(f"{name!r}: the result has 'Predict' and 'Theta'")
+        return self.Theta if name == "Theta" else self.Predict
+
+    def keys(self) -> tuple[str, str]:
+        return "Predict", "Theta"
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.keys())
+
+    def predict(self, X: Any) -> NDArray[Any]:
+        """A label per row. A frame's columns are matched to the features by name."""
+        return self.model.classes[self.model.predict(X).winners]
+
+    def predict_proba(self, X: Any) -> pd.DataFrame:
+        """Each class's probability against the rest, as in R. Rows do not sum to 1."""
+        values = self.model.predict(X).values
+        return pd.DataFrame(values.T, inputs.row_index(X), self._class_index, copy=False)
+
+    def summary(self) -> pd.DataFrame:
+        """A row per class: how its fit ended, and how far that is from the optimum.
+
+        The first call finds the optimum. What a loaded model cannot know is NaN.
+        """
+        unknown = [math.nan] * len(self.model.classes)
+        outcomes, far = self.model.outcomes, self._distance
+        columns: dict[str, Any] = {
+            field.name: [getattr(each, field.name) for each in outcomes] if outcomes else unknown
+            for field in dataclasses.fields(Outcome)
+        }
+        if outcomes:
+            columns["stop"] = list(map(str, columns["stop"]))
+        for name in ("optimum_cost", "cost_above_optimum", "labels_changed"):
+            columns[name] = getattr(far, name) if far else unknown
+        return pd.DataFrame(columns, self._class_index)
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write `.json`, or `.rds` for R. A warning says what an `.rds` cannot hold."""
+        if dropped := model_files.save(self.model, Path(path)):
+            warnings.warn(dropped, stacklevel=2)
+
+    @cached_property
+    def _distance(self) -> distance.Distance | None:
+        return distance.of_model(self.model)
+
+    @cached_property
+    def _class_index(self) -> pd.Index:
+        return pd.Index(self.model.classes, tupleize_cols=False)
+
+    def __repr__(self) -> str:
+        model = self.model
+        Lambda = "unknown" if model.Lambda is None else f"{model.Lambda:g}"
+        lines = [
+            f"OneVsAllFit: {len(model.classes)} classes, {model.feature_count} features, "
+            f"Lambda {Lambda}, solver {model.solver!r}",
+            repr(self.Theta),
+        ]
+        if poor := sum(each.stop is not Stop.CONVERGED for each in model.outcomes or ()):
+            lines.append(f"{poor} of {len(model.classes)} fits did not converge; see summary()")
+        return "\n".join(lines)
+
+
+def load(path: str | PathLike[str]) -> OneVsAllFit:
+    """Read a model that `save` wrote, or that R wrote by saveRDS(OneVsAllFunction(...))."""
+    return OneVsAllFit(model_files.load(Path(path)))

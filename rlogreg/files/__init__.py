@@ -1,0 +1,1 @@
+"""Tables in; models and predictions in and out."""

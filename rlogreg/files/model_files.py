@@ -1,0 +1,33 @@
+"""Save and load a model in the format that the file's suffix names."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from rlogreg.errors import InputError, require_extra
+from rlogreg.files import model_json, model_rds, r_files
+from rlogreg.model.fitted import Model
+
+
+def check_format(path: Path) -> None:
+    if path.suffix.lower() not in (".json", ".rds"):
+        raise InputError(f"cannot save a model as {path.name}: end the name in .json or .rds")
+    if path.suffix.lower() == ".rds":
+        require_extra("rds", "rdata")
+
+
+def save(model: Model, path: Path) -> str:
+    """Returns a sentence on what the format dropped, if anything."""
+    check_format(path)
+    if path.suffix.lower() == ".rds":
+        return model_rds.save(model, path)
+    model_json.save(model, path)
+    return ""
+
+
+def load(path: Path) -> Model:
+    reader = model_rds if path.suffix.lower() in r_files.SUFFIXES else model_json
+    try:
+        return reader.load(path)  # type: ignore[no-any-return]
+    except InputError as error:
+        raise InputError(f"cannot load {path}: {error}") from None

@@ -1,0 +1,1 @@
+"""Checked inputs, one-vs-all training, prediction and diagnosis."""

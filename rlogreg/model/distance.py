@@ -1,0 +1,56 @@
+"""How far a fit is from the optimum, in cost and in labels."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from rlogreg.model.fitted import Model
+from rlogreg.model.outcome import Stop
+from rlogreg.model.solving import Progress
+from rlogreg.model.training import class_task, solve_classes
+from rlogreg.numerics import converged, prediction, tiles
+from rlogreg.numerics.arrays import Floats, Integers
+from rlogreg.numerics.surface import Surface
+from rlogreg.numerics.threads import Workers
+
+
+class Distance(NamedTuple):
+    """An entry per class."""
+
+    optimum_cost: Floats  # the infimum, where no minimum exists
+    cost_above_optimum: Floats
+    labels_changed: Integers  # rows given this class that the optimum gives another
+    optimum_stops: tuple[Stop, ...]
+
+
+def measure(
+    X: Floats, codes: Integers, theta: Floats, Lambda: float, progress: Progress | None = None
+) -> Distance:
+    """For a theta that predicts as R does."""
+    with Workers() as workers:
+        task = class_task(X, None, codes, len(theta), Lambda)
+        best = solve_classes(task, "converged", workers, progress)
+        surface = Surface(X, tiles.survey(X, workers)[1], Lambda, workers)
+        costs = [converged.stable_cost(surface, task.target(k), row) for k, row in enumerate(theta)]
+        given = prediction.predict(X, theta, workers).winners
+        ideal = prediction.predict(X, best.theta, workers, want_scores=True).winners
+    lowest = np.array([outcome.cost for outcome in best.outcomes])
+    changed = np.bincount(given[given != ideal], minlength=len(theta))
+    stops = tuple(outcome.stop for outcome in best.outcomes)
+    return Distance(lowest, np.maximum(costs - lowest, 0.0), changed, stops)
+
+
+def of_model(model: Model, progress: Progress | None = None) -> Distance | None:
+    """None if the model no longer has its training rows."""
+    if model.solver != "r" and model.outcomes is not None:
+        costs = np.array([outcome.cost for outcome in model.outcomes])
+        falls = np.array([outcome.estimated_fall for outcome in model.outcomes])
+        stops = tuple(outcome.stop for outcome in model.outcomes)
+        return Distance(costs, falls, np.zeros(len(costs), np.int64), stops)
+    training = model.training
+    if training is None or training.tiles is None or training.codes is None or model.Lambda is None:
+        return None
+    X = tiles.unpack(training.tiles, len(training.codes))
+    return measure(X, training.codes, model.theta, model.Lambda, progress)

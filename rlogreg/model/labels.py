@@ -1,0 +1,101 @@
+"""Class labels: their order, their checks, and how R spells them."""
+
+from __future__ import annotations
+
+import datetime
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from rlogreg.errors import InputError
+from rlogreg.model.inputs import is_frame
+from rlogreg.numerics.arrays import Integers
+from rlogreg.numerics.r_spelling import spell_number
+
+_PLAUSIBLE_CLASSES = 100
+
+
+def encode(y: Any) -> tuple[NDArray[Any], Integers]:
+    """The classes in order of first appearance, and each row's position among them."""
+    try:
+        codes, classes = pd.factorize(_as_column(y))
+    except TypeError as error:
+        raise InputError(f"y must hold one label per row ({error})") from None
+    if len(codes) and codes.min() < 0:
+        raise InputError(
+            f"y has a missing label at row {codes.argmin() + 1}; drop or label the row"
+        )
+    return np.asarray(classes), codes
+
+
+def _as_column(y: Any) -> Any:
+    if is_frame(y) and y.shape[1] == 1:
+        y = y[y.columns[0]]
+    if isinstance(y, pd.Series | pd.Index | pd.api.extensions.ExtensionArray):
+        return y
+    if hasattr(y, "null_count"):  # polars
+        y = y.to_numpy() if y.dtype.is_numeric() else y.to_list()
+    if isinstance(y, np.ma.MaskedArray):
+        y = y.tolist()
+    is_typed = hasattr(y, "dtype")
+    column = np.asarray(y, dtype=None if is_typed else object)
+    if column.ndim == 2 and column.shape[1] == 1:
+        column = column[:, 0]
+    if column.ndim != 1:
+        raise InputError(f"y must hold one label per row, but has shape {column.shape}")
+    if column.dtype.kind in "biuf":
+        return column.astype(column.dtype.newbyteorder("="), copy=False)
+    return column if is_typed else pd.Series(column, dtype=object).infer_objects()
+
+
+def from_values(values: Sequence[Any]) -> NDArray[Any]:
+    """Stored classes as the array that `encode` would give."""
+    return np.asarray(_as_column(list(values)))
+
+
+def check_not_continuous(
+    classes: NDArray[Any], rows: int, name: str, plausible: int = _PLAUSIBLE_CLASSES
+) -> None:
+    """Refuse many classes if they are fractions, mostly singletons, or very many numbers."""
+    count, kind = len(classes), classes.dtype.kind
+    if count <= plausible:
+        return
+    is_fractional = kind == "f" and bool((classes != np.floor(classes)).any())
+    if is_fractional or count > rows / 2 or (kind in "iuf" and count > 10 * plausible):
+        raise InputError(
+            f"{name} looks continuous or like an identifier: {count:,} different values in "
+            f"{rows:,} rows, and each would get a fit of its own. Choose a column of classes, "
+            "or cut this one into classes"
+        )
+
+
+def as_python(classes: NDArray[Any]) -> list[Any]:
+    """Labels as plain Python values."""
+    values = list(pd.Index(classes)) if classes.dtype.kind in "mM" else classes.tolist()
+    return [value.item() if isinstance(value, np.generic) else value for value in values]
+
+
+def spell(classes: NDArray[Any]) -> list[str]:
+    """Labels as the text that R makes of them."""
+    return [_spell(label) for label in as_python(classes)]
+
+
+def _spell(label: Any) -> str:
+    if isinstance(label, bool):
+        return "TRUE" if label else "FALSE"
+    if isinstance(label, float):
+        return spell_number(label)
+    if isinstance(label, datetime.datetime) and label.time() == datetime.time():
+        return label.date().isoformat()
+    return str(label)
+
+
+def beside(classes: list[Any], reserved: str) -> list[Any]:
+    """Column names for classes that share a table with a column called `reserved`."""
+    number = 1
+    while f"{reserved}.{number}" in classes:
+        number += 1
+    return [f"{reserved}.{number}" if label == reserved else label for label in classes]

@@ -1,0 +1,124 @@
+"""Fit several targets on one X with either solver, and judge how each fit ended."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from rlogreg.errors import InputError
+from rlogreg.model import inputs, limits
+from rlogreg.model.outcome import NOTABLE_FALL, Outcome, Stop
+from rlogreg.numerics import bfgs, converged, prediction, tiles
+from rlogreg.numerics.arrays import Floats
+from rlogreg.numerics.lanes import LANES
+from rlogreg.numerics.r_fits import RFit, fit_as_r
+from rlogreg.numerics.surface import Surface
+from rlogreg.numerics.threads import Workers
+
+SOLVERS = ("r", "converged")
+Progress = Callable[[float], None]
+"""Told the finished share of the work now and then, perhaps from another thread."""
+
+_CONVERGED_STOPS = {
+    converged.MINIMUM: Stop.CONVERGED,
+    converged.SEPARABLE: Stop.SEPARABLE,
+    converged.PARTLY_SEPARABLE: Stop.PARTLY_SEPARABLE,
+    converged.UNFINISHED: Stop.CAP,
+}
+
+
+class Task(NamedTuple):
+    X: Floats
+    features: tuple[str, ...] | None
+    target: Callable[[int], Floats]
+    count: int
+    Lambda: float
+
+
+class Solution(NamedTuple):
+    theta: Floats  # a row per target
+    outcomes: tuple[Outcome, ...]
+    tiles: Floats | None  # the copy of X that R's optimiser worked on
+
+
+def solve(task: Task, solver: str, workers: Workers, progress: Progress | None = None) -> Solution:
+    if solver not in SOLVERS:
+        raise InputError(f'solver must be "r" or "converged", not {solver!r}')
+    method = _solve_as_r if solver == "r" else _solve_to_optimum
+    return method(task, workers, progress or (lambda share: None))
+
+
+def _surveyed(task: Task, workers: Workers, packed: Floats | None = None) -> Floats:
+    sizes = tiles.survey(task.X, workers, packed)
+    if not math.isfinite(sizes[0].max()):
+        inputs.check_finite(task.X, "X", task.features)
+    return sizes
+
+
+def _solve_as_r(task: Task, workers: Workers, progress: Progress) -> Solution:
+    rows, features = task.X.shape
+    limits.check_r_size(rows, features, min(task.count, workers.count))
+    packed = tiles.aligned(tiles.padded(rows) // LANES, features + 1, LANES)
+    sizes = _surveyed(task, workers, packed)
+    fits = fit_as_r(packed, sizes, task.target, task.count, task.Lambda, workers, progress)
+    for fit in fits:
+        never_left = fit.gradients == 1 and math.isnan(fit.value)
+        if never_left or fit.status == bfgs.TRIAL_NOT_FINITE:
+            j = int(sizes[1, 1:].argmax())
+            raise InputError(
+                f"column {repr(task.features[j]) if task.features else j + 1} of X reaches "
+                f"{sizes[1, 1 + j]:.3g}, too large for R's optimiser to take a step; rescale "
+                'the features, or use solver="converged"'
+            )
+
+    def judge(surface: Surface, k: int) -> Outcome:
+        fit, y = fits[k], task.target(k)
+        fall = converged.estimated_fall(surface, y, fit.theta)
+        stop = _why_r_stopped(surface, y, fit, fall)
+        return Outcome(
+            fit.value, fit.costs, fit.gradients, int(fit.status == bfgs.AT_CAP), stop, fall
+        )
+
+    outcomes = Surface(task.X, sizes[1], task.Lambda, workers).for_each(judge, task.count, 1)
+    return Solution(np.array([fit.theta for fit in fits]), tuple(outcomes), packed)
+
+
+def _is_one_class(y: Floats) -> bool:
+    return bool(y[0] in (0, 1) and (y == y[0]).all())
+
+
+def _why_r_stopped(surface: Surface, y: Floats, fit: RFit, fall: float) -> Stop:
+    if _is_one_class(y):
+        return Stop.ONE_CLASS
+    if math.isnan(fit.value):
+        return Stop.COST_NOT_FINITE
+    if surface.Lambda == 0:
+        z = prediction.scores(surface.X, fit.theta, surface.workers)
+        if np.all(((y == 1) & (z > 0)) | ((y == 0) & (z < 0))):
+            return Stop.SEPARABLE
+    if fit.status == bfgs.AT_CAP:
+        return Stop.CAP
+    return Stop.CONVERGED if fall <= NOTABLE_FALL else Stop.SHORT
+
+
+def _solve_to_optimum(task: Task, workers: Workers, progress: Progress) -> Solution:
+    finished: list[int] = []
+
+    def fit(surface: Surface, k: int) -> tuple[Floats, Outcome]:
+        y = task.target(k)
+        optimum = converged.minimise(surface, y)
+        stop = _CONVERGED_STOPS[optimum.status]
+        if stop is Stop.SEPARABLE and _is_one_class(y):
+            stop = Stop.ONE_CLASS
+        finished.append(k)
+        progress(len(finished) / task.count)
+        is_capped = stop is Stop.CAP
+        calls, fall = optimum.passes, math.nan if is_capped else 0.0
+        return optimum.theta, Outcome(optimum.cost, calls, calls, int(is_capped), stop, fall)
+
+    surface = Surface(task.X, _surveyed(task, workers)[1], task.Lambda, workers)
+    thetas, outcomes = zip(*surface.for_each(fit, task.count, 8), strict=True)
+    return Solution(np.array(thetas), outcomes, None)

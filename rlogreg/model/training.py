@@ -1,0 +1,68 @@
+"""From a user's arguments to a fitted model."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from rlogreg.model import inputs, labels, limits
+from rlogreg.model.fitted import Model, Training
+from rlogreg.model.outcome import Outcome
+from rlogreg.model.solving import Progress, Solution, Task, solve
+from rlogreg.numerics import prediction
+from rlogreg.numerics.arrays import Floats, Integers
+from rlogreg.numerics.threads import Workers
+
+
+def train_one(X: Any, y: Any, Lambda: Any, solver: str) -> tuple[Floats, Outcome]:
+    matrix = inputs.as_matrix(X)
+    target = inputs.as_target(y, len(matrix))
+    task = Task(matrix, inputs.column_names(X), lambda _: target, 1, inputs.as_lambda(Lambda))
+    with Workers() as workers:
+        solution = solve(task, solver, workers)
+    return solution.theta[0], solution.outcomes[0]
+
+
+def train_one_vs_all(
+    X: Any,
+    y: Any,
+    Lambda: Any,
+    solver: str,
+    progress: Progress | None = None,
+    *,
+    keep_training: bool = True,
+) -> Model:
+    matrix, features, Lambda = inputs.as_matrix(X), inputs.column_names(X), inputs.as_lambda(Lambda)
+    classes, codes = labels.encode(y)
+    inputs.check_rows(len(matrix), len(codes))
+    labels.check_not_continuous(classes, len(codes), "y")
+    if keep_training:
+        limits.check_prediction_size(len(codes), len(classes))
+    training = None
+    with Workers() as workers:
+        task = class_task(matrix, features, codes, len(classes), Lambda)
+        theta, outcomes, tiles = solve_classes(task, solver, workers, progress)
+        if keep_training:
+            fitted = prediction.predict(matrix, theta, workers, rank_by_score=solver != "r")
+            kept_codes = None if tiles is None else codes
+            training = Training(
+                fitted.values, fitted.winners, inputs.row_index(X), kept_codes, tiles
+            )
+    return Model(classes, features, theta, Lambda, solver, outcomes, training)
+
+
+def class_task(
+    X: Floats, features: tuple[str, ...] | None, codes: Integers, count: int, Lambda: float
+) -> Task:
+    return Task(X, features, lambda k: codes == k, count, Lambda)
+
+
+def solve_classes(
+    task: Task, solver: str, workers: Workers, progress: Progress | None = None
+) -> Solution:
+    if task.count != 2 or solver == "r":
+        return solve(task, solver, workers, progress)
+    # At the optimum, two classes mirror each other.
+    theta, outcomes, _ = solve(task._replace(count=1), solver, workers, progress)
+    return Solution(np.concatenate([theta, 0.0 - theta]), outcomes * 2, None)

@@ -1,0 +1,215 @@
+"""The variable-metric method behind R's optim(method = "BFGS"), with R's roundings.
+
+Nash, Compact Numerical Methods for Computers, algorithm 21. The one loop here runs compiled
+for the fits and as plain Python for `optim`.
+
+The loop only ever compares costs, so an objective may answer with an interval that holds the
+cost. Whenever the intervals leave a comparison open, the loop asks for the exact costs.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from rlogreg.numerics.arrays import Floats
+from rlogreg.numerics.compiling import routine
+
+MAXIT = 100
+RELTOL = 2.0**-26
+_SUFFICIENT_FALL = 1e-4
+_STEP_SHRINK = 0.2
+
+CONVERGED, AT_CAP, START_NOT_FINITE, TRIAL_NOT_FINITE, CANCELLED = range(5)
+MOVED, STUCK, OVERFLOWED = range(3)
+
+Interval = tuple[float, float]
+
+
+class Space(NamedTuple):
+    """The loop's arrays. `x` holds the start, and in the end the answer."""
+
+    x: Floats
+    trial: Floats
+    direction: Floats
+    gradient: Floats
+    next_gradient: Floats
+    scratch: Floats
+    best_point: Floats  # where the best cost was taken, should its exact value be needed
+    last_point: Floats  # and the latest cost
+    inverse_hessian: Floats
+
+
+def new_space(start: Floats) -> Space:
+    n = len(start)
+    vectors = np.empty((8, n))
+    vectors[0] = start
+    return Space._make((*vectors, np.empty((n, n))))
+
+
+def copy(source: Floats, target: Floats) -> None:
+    for i in range(len(source)):
+        target[i] = source[i]
+
+
+def aim(B: Floats, reset: bool, g: Floats, direction: Floats) -> float:
+    """direction = -B g, after making B the identity if asked. Returns the slope along it."""
+    n = len(g)
+    for i in range(n):
+        direction[i] = 0.0
+    for j in range(n):
+        if reset:
+            for i in range(n):
+                B[j, i] = 0.0
+            B[j, j] = 1.0
+        along = g[j]
+        for i in range(n):  # B is symmetric, so its row serves as its column
+            direction[i] -= B[j, i] * along
+    slope = 0.0
+    for i in range(n):
+        slope += direction[i] * g[i]
+    return slope
+
+
+def place(x: Floats, step: float, direction: Floats, trial: Floats) -> int:
+    """trial = x + step * direction. Says whether that is a move at all."""
+    outcome = STUCK
+    for i in range(len(x)):
+        trial[i] = x[i] + step * direction[i]
+        if not math.isfinite(trial[i]):
+            return OVERFLOWED
+        if 10.0 + trial[i] != 10.0 + x[i]:
+            outcome = MOVED
+    return outcome
+
+
+def learn(B: Floats, step: float, s: Floats, g: Floats, next_g: Floats, u: Floats) -> bool:
+    """Update B from the step along `s`, and make next_g the gradient. False if B must reset."""
+    n = len(s)
+    c = g  # the change of gradient, until the end
+    D = 0.0
+    for i in range(n):
+        s[i] *= step
+        c[i] = next_g[i] - g[i]
+        D += s[i] * c[i]
+        u[i] = 0.0
+    if D > 0.0:
+        for j in range(n):
+            along = c[j]
+            for i in range(n):
+                u[i] += B[j, i] * along
+        k = 0.0
+        for i in range(n):
+            k += u[i] * c[i]
+        k = 1.0 + k / D
+        for i in range(n):
+            row, s_i, u_i = B[i], s[i], u[i]
+            for j in range(n):  # above the diagonal, the mirror image's roundings
+                below = j <= i
+                s_a, s_b = (s_i, s[j]) if below else (s[j], s_i)
+                u_a, u_b = (u_i, u[j]) if below else (u[j], u_i)
+                row[j] += (k * s_a * s_b - u_a * s_b - s_a * u_b) / D
+    for i in range(n):
+        g[i] = next_g[i]
+    return D > 0.0
+
+
+def judge_change(last: Interval, best: Interval, reltol: float, abstol: float) -> tuple[bool, bool]:
+    """Whether the change of cost is surely large, and whether it is surely small."""
+    least = max(best[0] - last[1], last[0] - best[1])
+    most = max(best[1] - last[0], last[1] - best[0])
+    # Intervals come only from costs that are not negative, where abs() keeps their order.
+    large = last[0] > abstol and least > reltol * (abs(best[1]) + reltol)
+    return large, most <= reltol * (abs(best[0]) + reltol)
+
+
+def minimiser(
+    bounds: Callable[[Any, Floats, Floats, float, float], Interval],
+    exact: Callable[[Any, Floats], float],
+    gradient: Callable[[Any, Floats, Floats], None],
+    proceed: Callable[[Any, int, float], bool],
+    compiled: Callable[[Any], Any] = routine,
+) -> Callable[[Any, Space, int, float, float], tuple[float, int, int, int]]:
+    """Build the loop for one kind of objective. Each function takes the objective first.
+
+    bounds(origin, trial, step, ceiling) brackets the cost at a trial of a line search; it may
+    stop refining once the cost is known to exceed `ceiling`. exact(x) is the cost.
+    gradient(x, out) fills `out`. proceed(gradients, cost) is told of each round and may cancel.
+    `compiled` is applied to the helpers: `routine` if the loop will be compiled, else `Kernel`.
+
+    The loop returns the cost, the counts of costs and gradients, and why it stopped.
+    """
+    _copy, _aim, _place, _learn, _judge = map(compiled, (copy, aim, place, learn, judge_change))
+
+    def minimise(
+        objective: Any, space: Space, maxit: int, reltol: float, abstol: float
+    ) -> tuple[float, int, int, int]:
+        x, trial, direction, g, next_g, scratch, best_point, last_point, B = space
+
+        def settled(cost: Interval, point: Floats) -> Interval:
+            known = exact(objective, point) if cost[0] < cost[1] else cost[0]
+            return known, known
+
+        value = exact(objective, x)
+        if maxit <= 0:
+            return value, 0, 0, CONVERGED
+        if not math.isfinite(value):
+            return value, 1, 0, START_NOT_FINITE
+        best = last = (value, value)
+        gradient(objective, x, g)
+        costs = gradients = 1
+        age = 0  # gradients since B was reset
+
+        while True:
+            if not proceed(objective, gradients, best[0]):
+                return value, costs, gradients, CANCELLED
+            slope = _aim(B, age == 0, g, direction)
+            progressed = False
+            if slope < 0.0:
+                step = 1.0
+                while True:
+                    placed = _place(x, step, direction, trial)
+                    if placed != MOVED:
+                        break
+                    fall = slope * step * _SUFFICIENT_FALL
+                    last = bounds(objective, x, trial, step, best[1] + fall)
+                    costs += 1
+                    _copy(trial, last_point)
+                    if last[0] <= best[1] + fall and last[1] > best[0] + fall:  # a close call
+                        best, last = settled(best, best_point), settled(last, last_point)
+                    if math.isfinite(last[1]) and last[1] <= best[0] + fall:
+                        break
+                    step *= _STEP_SHRINK
+                if placed == OVERFLOWED:
+                    return value, costs, gradients, TRIAL_NOT_FINITE
+                _copy(trial, x)
+
+                large, small = _judge(last, best, reltol, abstol)
+                if placed == STUCK or not (large or small):
+                    best, last = settled(best, best_point), settled(last, last_point)
+                    large, small = _judge(last, best, reltol, abstol)
+                if placed == MOVED or not large:
+                    best = last
+                    _copy(last_point, best_point)
+                progressed = placed == MOVED and large
+
+            if progressed:
+                gradient(objective, x, next_g)
+                gradients += 1
+                age = age + 1 if _learn(B, step, direction, g, next_g, scratch) else 0
+            elif age == 0:
+                break
+            else:
+                age = 0
+            if gradients >= maxit:
+                break
+            if age > 2 * len(x):
+                age = 0
+
+        value = settled(best, best_point)[0]
+        return value, costs, gradients, AT_CAP if gradients >= maxit else CONVERGED
+
+    return minimise

@@ -1,0 +1,77 @@
+"""How functions become machine code: never with fastmath, and cached on disk where possible."""
+
+from __future__ import annotations
+
+import functools
+import hashlib
+import inspect
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_OPTIONS = {"error_model": "numpy", "nogil": True, "no_cfunc_wrapper": True}
+
+
+def routine(function: Function) -> Function:
+    """Compile a function that only other compiled code calls. It may not allocate.
+
+    Without Numba's runtime there is no reference counting, which threads would contend for.
+    """
+    return cast(Function, numba.njit(_nrt=False, no_cpython_wrapper=True, **_OPTIONS)(function))
+
+
+def inlined(function: Function) -> Function:
+    """Compile a small routine into each of its callers."""
+    options = {"_nrt": False, "no_cpython_wrapper": True, "forceinline": True}
+    return cast(Function, numba.njit(**options, **_OPTIONS)(function))
+
+
+def merged(function: Function) -> Function:
+    """Merge a thin layer over large routines into its callers before it is compiled.
+
+    Numba optimises all of a routine's callees again at every layer, which is slow.
+    """
+    return cast(Function, numba.njit(inline="always")(function))
+
+
+class Kernel:
+    """A function that Python calls, compiled once, at its first use. It may not allocate."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self._function = function
+        self._compiled: Callable[..., Any] | None = None
+
+    def __call__(self, *arguments: Any) -> Any:
+        return (self._compiled or self.prepare(*arguments))(*arguments)
+
+    def prepare(self, *arguments: Any) -> Callable[..., Any]:
+        """Compile or load the code for arguments like these, without running it."""
+        if self._compiled is None:
+            parameters = inspect.signature(self._function).parameters.values()
+            signature = tuple(map(_type_of, arguments, parameters))
+            compile_now = functools.partial(numba.njit, [signature], _nrt=False, **_OPTIONS)
+            # Numba names its cache files after the function and watches only the function's
+            # own file. With the digest in the name, a change to any callee is noticed too.
+            self._function.__qualname__ = f"{self._function.__name__}_{_source_digest()}"
+            try:
+                self._compiled = compile_now(cache=True)(self._function)
+            except (RuntimeError, OSError):  # no folder takes the cache
+                self._compiled = compile_now(cache=False)(self._function)
+        return self._compiled
+
+
+def _type_of(argument: Any, parameter: inspect.Parameter) -> Any:
+    found = numba.typeof(argument)
+    if parameter.annotation == "Input":  # one compilation serves every layout
+        return found.copy(layout="C" if found.ndim == 1 else "A", readonly=True)
+    return found
+
+
+@functools.cache
+def _source_digest() -> str:
+    sources = sorted(Path(__file__).parent.glob("*.py"))
+    return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()[:12]

@@ -1,0 +1,56 @@
+"""The sigmoid and the summed losses of whole vectors, for callers in Python."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from rlogreg.numerics import r_arithmetic
+from rlogreg.numerics.arrays import Floats, Input, Record
+from rlogreg.numerics.compiling import Kernel
+from rlogreg.numerics.stable_loss import MAX_ROWS, stable_loss
+from rlogreg.numerics.tiles import padded
+
+
+def _padded_copy(values: Floats) -> Floats:
+    copy = np.zeros(padded(len(values)))
+    copy[: len(values)] = values
+    return copy
+
+
+@Kernel
+def _sigmoid(z: Floats, h: Floats) -> None:
+    r_arithmetic.sigmoid(z, len(z), h)
+
+
+def sigmoid(z: Floats) -> Floats:
+    h = np.empty(padded(len(z)))
+    _sigmoid(_padded_copy(z), h)
+    return h[: len(z)]
+
+
+@Kernel
+def _loss_sum(h: Floats, y: Input, states: Record) -> float:
+    r_arithmetic.to_losses(h, y, len(y))
+    r_arithmetic.add_losses(h, len(y), states[0])
+    return r_arithmetic.take_loss_sum(states[0])
+
+
+_LONG_SUM = np.dtype(r_arithmetic.LONG_SUM_FIELDS)
+
+
+def loss_sum(h: Floats, y: Floats) -> float:
+    """R's sum of the row losses, from probabilities."""
+    return float(_loss_sum(h.copy(), y, np.zeros(1, _LONG_SUM)))
+
+
+@Kernel
+def _stable_loss_sum(z: Floats, y: Floats, rows: int, scratch: Floats) -> float:
+    total = 0.0
+    for start in range(0, rows, MAX_ROWS):
+        total += stable_loss(z[start:], y[start:], min(MAX_ROWS, rows - start), scratch)
+    return total
+
+
+def stable_loss_sum(z: Floats, y: Floats) -> float:
+    """The sum of the row losses, from scores."""
+    return float(_stable_loss_sum(_padded_copy(z), _padded_copy(y), len(z), np.empty(MAX_ROWS)))

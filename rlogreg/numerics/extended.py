@@ -1,0 +1,111 @@
+"""The 80-bit `long double` of x86, for numbers that are not negative, in integer arithmetic.
+
+R sums and reads numbers in this format. Emulating it gives the same bits on every processor.
+A number is the pair (m, e) for m * 2**e, where m has exactly 64 bits, or is 0.
+"""
+
+from __future__ import annotations
+
+import math
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from rlogreg.numerics.compiling import inlined, routine
+from rlogreg.numerics.machine import bits_of, leading_zeros, wide_product
+
+Extended: TypeAlias = tuple[Any, Any]
+
+# Numba turns a mix of signed and unsigned integers into floats, hence the typed constants.
+_U = np.uint64
+_NONE, _ONE, _TOP = _U(0), _U(1), _U(1 << 63)
+_HALF_WORD, _LOW_HALF = _U(32), _U((1 << 32) - 1)
+_FRACTION_BITS = _U((1 << 52) - 1)
+ZERO_EXPONENT = -(1 << 40)  # below every other, so that `add` needs no case for zero
+
+
+@inlined
+def from_integer(word: Any, exponent: int) -> Extended:
+    """word * 2**exponent, for an unsigned 64-bit word."""
+    if word == _NONE:
+        return _NONE, ZERO_EXPONENT
+    shift = leading_zeros(word)
+    return word << _U(shift), exponent - shift
+
+
+@inlined
+def from_double(x: float) -> Extended:
+    bits = bits_of(x)
+    biased = np.int64(bits >> _U(52)) & 0x7FF
+    if biased == 0:
+        return from_integer(bits & _FRACTION_BITS, -1074)
+    return (bits << _U(11)) | _TOP, biased - 1086
+
+
+@inlined
+def to_double(a: Extended) -> float:
+    if a[1] < -1200:
+        return 0.0
+    return math.inf if a[1] > 1200 else math.ldexp(float(a[0]), a[1])
+
+
+@inlined
+def _rounded(word: Any, rest: Any, exponent: int) -> Extended:
+    """Round word + rest / 2**64 to the nearest word, ties to even."""
+    word += _U((rest | (word & _ONE)) > _TOP)
+    if word == _NONE:
+        return _TOP, exponent + 1
+    return word, exponent
+
+
+@inlined
+def add(a: Extended, b: Extended) -> Extended:
+    if a[1] < b[1]:
+        a, b = b, a
+    shift = a[1] - b[1]
+    if shift > 64 or b[0] == _NONE:
+        return a
+    word = a[0] + (b[0] >> _U(shift) if shift < 64 else _NONE)
+    rest = b[0] << _U(64 - shift) if shift > 0 else _NONE
+    if word < a[0]:  # a carry out of the top bit
+        rest = (word << _U(63)) | (rest >> _ONE) | (rest & _ONE)
+        return _rounded(_TOP | (word >> _ONE), rest, a[1] + 1)
+    return _rounded(word, rest, a[1])
+
+
+@routine
+def multiply(a: Extended, b: Extended) -> Extended:
+    high, low = wide_product(a[0], b[0])
+    if high == _NONE:
+        return _NONE, ZERO_EXPONENT
+    if high < _TOP:
+        return _rounded((high << _ONE) | (low >> _U(63)), low << _ONE, a[1] + b[1] + 63)
+    return _rounded(high, low, a[1] + b[1] + 64)
+
+
+@inlined
+def _next_half_word(remainder: Any, divisor: Any) -> tuple[Any, Any]:
+    """One step of long division in base 2**32: the digit and the new remainder."""
+    digit = min(remainder // (divisor >> _HALF_WORD), _LOW_HALF)  # at most 2 too large
+    high, low = remainder >> _HALF_WORD, remainder << _HALF_WORD
+    while True:
+        taken_high, taken_low = wide_product(digit, divisor)
+        if taken_high < high or (taken_high == high and taken_low <= low):
+            return digit, low - taken_low
+        digit -= _ONE
+
+
+@routine
+def divide(a: Extended, b: Extended) -> Extended:
+    if a[0] == _NONE:
+        return a
+    has_units = a[0] >= b[0]
+    upper, remainder = _next_half_word(a[0] - b[0] if has_units else a[0], b[0])
+    lower, remainder = _next_half_word(remainder, b[0])
+    fraction = (upper << _HALF_WORD) | lower
+    if has_units:
+        rest = (fraction << _U(63)) | _U(remainder != _NONE)
+        return _rounded(_TOP | (fraction >> _ONE), rest, a[1] - b[1] - 63)
+    # A quotient of two words never lies exactly halfway between two others.
+    rest = _TOP | _ONE if remainder > b[0] - remainder else _NONE
+    return _rounded(fraction, rest, a[1] - b[1] - 64)

@@ -1,0 +1,213 @@
+"""A SIMD vector of doubles for compiled code.
+
+Each lane is rounded exactly as the scalar operation would be, so lanes change the speed and
+never the bits. The exceptions, `multiply_add` and `lane_sum`, stay out of R's arithmetic.
+"""
+
+from __future__ import annotations
+
+import operator
+import platform
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+from llvmlite import ir
+from numba import config, types
+from numba.core import cgutils, codegen
+from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+
+_CHOSEN = vars(config)["CPU_FEATURES"]
+_FEATURES = (codegen.get_host_cpu_features() if _CHOSEN is None else _CHOSEN).split(",")
+LANES = 8 if "+avx512f" in _FEATURES else 4
+FUSES = "+fma" in _FEATURES or platform.machine() in ("aarch64", "arm64")
+"""Whether `multiply_add` rounds only once."""
+
+Lanes: TypeAlias = Any
+
+_DOUBLES = ir.VectorType(ir.DoubleType(), LANES)
+_WORDS = ir.VectorType(ir.IntType(64), LANES)
+_INDEX = ir.IntType(32)
+
+
+class _LanesType(types.Type):
+    def __init__(self) -> None:
+        super().__init__("Lanes")
+
+
+_lanes = _LanesType()
+
+
+@register_model(_LanesType)
+class _LanesModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, numba_type: Any) -> None:
+        super().__init__(manager, numba_type, _DOUBLES)
+
+
+def _shuffle(builder: Any, left: Any, right: Any, order: list[int]) -> Any:
+    return builder.shuffle_vector(left, right, ir.Constant(ir.VectorType(_INDEX, LANES), order))
+
+
+def _widen(builder: Any, value: Any) -> Any:
+    if value.type == _DOUBLES:
+        return value
+    first = builder.insert_element(ir.Constant(_DOUBLES, None), value, _INDEX(0))
+    return _shuffle(builder, first, first, [0] * LANES)
+
+
+def _call(builder: Any, name: str, *values: Any) -> Any:
+    kind = ir.FunctionType(_DOUBLES, [_DOUBLES] * len(values))
+    callee = cgutils.get_or_insert_function(builder.module, kind, f"llvm.{name}.v{LANES}f64")
+    return builder.call(callee, values)
+
+
+def _lowering(emit: Callable[..., Any]) -> Callable[..., Any]:
+    """Apply `emit` to the arguments, with each scalar repeated in every lane."""
+    return lambda context, builder, signature, values: emit(
+        builder, *(_widen(builder, value) for value in values)
+    )
+
+
+def _define_binary(function: Any, emit: Callable[..., Any]) -> None:
+    pairs = [(_lanes, _lanes), (_lanes, types.float64), (types.float64, _lanes)]
+    type_callable(function)(lambda context: lambda a, b: _lanes if (a, b) in pairs else None)
+    for pair in pairs:
+        lower_builtin(function, *pair)(_lowering(emit))
+
+
+for _function, _emit in [
+    (operator.add, ir.IRBuilder.fadd),
+    (operator.sub, ir.IRBuilder.fsub),
+    (operator.mul, ir.IRBuilder.fmul),
+    (operator.truediv, ir.IRBuilder.fdiv),
+]:
+    _define_binary(_function, _emit)
+
+
+@intrinsic
+def spread(typing: Any, value: Any) -> Any:
+    """One double in every lane."""
+    return _lanes(types.float64), _lowering(lambda builder, wide: wide)
+
+
+@intrinsic
+def magnitude(typing: Any, a: Any) -> Any:
+    return _lanes(a), _lowering(lambda builder, a: _call(builder, "fabs", a))
+
+
+@intrinsic
+def square_root(typing: Any, a: Any) -> Any:
+    return _lanes(a), _lowering(lambda builder, a: _call(builder, "sqrt", a))
+
+
+@intrinsic
+def multiply_add(typing: Any, a: Any, b: Any, c: Any) -> Any:
+    """a * b + c, fused where the processor can."""
+
+    def emit(builder: Any, a: Any, b: Any, c: Any) -> Any:
+        return _call(builder, "fma", a, b, c) if FUSES else builder.fadd(builder.fmul(a, b), c)
+
+    return _lanes(a, b, c), _lowering(emit)
+
+
+@intrinsic
+def if_greater(typing: Any, a: Any, b: Any, then: Any, otherwise: Any) -> Any:
+    """`then` in the lanes where a > b, and `otherwise` in the rest."""
+
+    def emit(builder: Any, a: Any, b: Any, then: Any, otherwise: Any) -> Any:
+        return builder.select(builder.fcmp_ordered(">", a, b), then, otherwise)
+
+    return _lanes(a, b, then, otherwise), _lowering(emit)
+
+
+@intrinsic
+def lanes_not_below(typing: Any, a: Any, b: Any) -> Any:
+    """A word whose bit k is set unless a < b in lane k."""
+
+    def emit(builder: Any, a: Any, b: Any) -> Any:
+        flags = builder.bitcast(builder.fcmp_unordered(">=", a, b), ir.IntType(LANES))
+        return builder.zext(flags, ir.IntType(64))
+
+    return types.uint64(a, b), _lowering(emit)
+
+
+@intrinsic
+def add_to_exponent(typing: Any, a: Any, holder: Any) -> Any:
+    """a * 2**k, where the integer k stands in the low bits of `holder`."""
+
+    def emit(builder: Any, a: Any, holder: Any) -> Any:
+        power = builder.shl(builder.bitcast(holder, _WORDS), ir.Constant(_WORDS, [52] * LANES))
+        return builder.bitcast(builder.add(builder.bitcast(a, _WORDS), power), _DOUBLES)
+
+    return _lanes(a, holder), _lowering(emit)
+
+
+@intrinsic
+def lane(typing: Any, a: Any, position: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.extract_element(*values)
+
+    return types.float64(a, types.intp), emit
+
+
+@intrinsic
+def lane_sum(typing: Any, a: Any) -> Any:
+    """The lanes added pairwise."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        total, gap = values[0], LANES
+        while gap := gap // 2:
+            partner = _shuffle(builder, total, total, [i ^ gap for i in range(LANES)])
+            total = builder.fadd(total, partner)
+        return builder.extract_element(total, _INDEX(0))
+
+    return types.float64(a), emit
+
+
+def _address(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    """The address of array[index], from a call's first two arguments."""
+    kind, index_kind = signature.args[:2]
+    is_tuple = isinstance(index_kind, types.BaseTuple)
+    index = cgutils.unpack_tuple(builder, values[1]) if is_tuple else [values[1]]
+    array = context.make_array(kind)(context, builder, values[0])
+    element = cgutils.get_item_pointer(context, builder, kind, array, index)
+    return builder.bitcast(element, _DOUBLES.as_pointer())
+
+
+@intrinsic
+def load(typing: Any, array: Any, index: Any) -> Any:
+    """The doubles that follow one another in memory from array[index] on."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.load(_address(context, builder, signature, values), align=8)
+
+    return _lanes(array, index), emit
+
+
+@intrinsic
+def store(typing: Any, array: Any, index: Any, a: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        builder.store(values[2], _address(context, builder, signature, values), align=8)
+
+    return types.void(array, index, a), emit
+
+
+@intrinsic
+def load_transposed(typing: Any, array: Any, index: Any, stride: Any) -> Any:
+    """The columns of the square at array[index] whose rows lie `stride` bytes apart."""
+    square = types.UniTuple(_lanes, LANES)
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        corner = _address(context, builder, signature, values)
+        offsets = [builder.mul(values[2], values[2].type(i)) for i in range(LANES)]
+        rows = [builder.load(cgutils.pointer_add(builder, corner, at), align=8) for at in offsets]
+        gap = LANES
+        while gap := gap // 2:  # swap the off-diagonal blocks of side `gap`
+            upper = [LANES + i - gap if i & gap else i for i in range(LANES)]
+            lower = [LANES + i if i & gap else i + gap for i in range(LANES)]
+            rows = [
+                _shuffle(builder, rows[i & ~gap], rows[i | gap], lower if i & gap else upper)
+                for i in range(LANES)
+            ]
+        return context.make_tuple(builder, square, rows)
+
+    return square(array, index, types.intp), emit

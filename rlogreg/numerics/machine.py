@@ -1,0 +1,113 @@
+"""Single instructions and C library calls that Numba does not offer."""
+
+from __future__ import annotations
+
+import ctypes
+import sys
+from typing import Any
+
+from llvmlite import binding, ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
+
+_WORD = ir.IntType(64)
+_DOUBLE = ir.DoubleType()
+
+# Under their own names, LLVM could swap these for a vector library's, whose last bit differs.
+_C_LIBRARY = ctypes.CDLL("ucrtbase" if sys.platform == "win32" else None)
+for _name in ("exp", "log"):
+    binding.add_symbol(f"rlogreg_{_name}", ctypes.cast(_C_LIBRARY[_name], ctypes.c_void_p).value)
+
+
+def _c_function(name: str) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        kind = ir.FunctionType(_DOUBLE, [_DOUBLE])
+        function = cgutils.get_or_insert_function(builder.module, kind, f"rlogreg_{name}")
+        return builder.call(function, values)
+
+    return types.float64(types.float64), emit
+
+
+@intrinsic
+def c_exp(typing: Any, x: Any) -> Any:
+    """The C library's exp, which R calls too."""
+    return _c_function("exp")
+
+
+@intrinsic
+def c_log(typing: Any, x: Any) -> Any:
+    """The C library's log, which R calls too."""
+    return _c_function("log")
+
+
+@intrinsic
+def bits_of(typing: Any, x: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.bitcast(values[0], _WORD)
+
+    return types.uint64(types.float64), emit
+
+
+@intrinsic
+def leading_zeros(typing: Any, word: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.ctlz(values[0], ir.IntType(1)(0))
+
+    return types.int64(types.uint64), emit
+
+
+@intrinsic
+def wide_product(typing: Any, a: Any, b: Any) -> Any:
+    """The high and low words of a 128-bit product."""
+    pair = types.UniTuple(types.uint64, 2)
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        wide = ir.IntType(128)
+        product = builder.mul(*(builder.zext(value, wide) for value in values))
+        halves = [builder.lshr(product, wide(64)), product]
+        return context.make_tuple(builder, pair, [builder.trunc(half, _WORD) for half in halves])
+
+    return pair(types.uint64, types.uint64), emit
+
+
+def _slot(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    array = context.make_array(signature.args[0])(context, builder, values[0])
+    return builder.gep(array.data, [values[1]])
+
+
+@intrinsic
+def acquire(typing: Any, array: Any, index: Any) -> Any:
+    """Read array[index], and with it all that the writer did before its `release`."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.load_atomic(_slot(context, builder, signature, values), "acquire", 8)
+
+    return types.int64(array, types.intp), emit
+
+
+@intrinsic
+def release(typing: Any, array: Any, index: Any, value: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        builder.store_atomic(values[2], _slot(context, builder, signature, values), "release", 8)
+
+    return types.void(array, types.intp, types.int64), emit
+
+
+@intrinsic
+def exchange_if_equal(typing: Any, array: Any, index: Any, old: Any, new: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        slot = _slot(context, builder, signature, values)
+        return builder.extract_value(builder.cmpxchg(slot, *values[2:], "seq_cst", "seq_cst"), 1)
+
+    return types.boolean(array, types.intp, types.int64, types.int64), emit
+
+
+@intrinsic
+def yield_processor(typing: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        name = "SwitchToThread" if sys.platform == "win32" else "sched_yield"
+        kind = ir.FunctionType(ir.IntType(32), [])
+        builder.call(cgutils.get_or_insert_function(builder.module, kind, name), [])
+
+    return types.void(), emit

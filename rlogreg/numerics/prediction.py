@@ -1,0 +1,88 @@
+"""Scores, probabilities and the winning class for every row, with R's roundings."""
+
+from __future__ import annotations
+
+import math
+import operator
+from typing import NamedTuple
+
+import numpy as np
+
+from rlogreg.numerics import r_arithmetic
+from rlogreg.numerics.arrays import Floats, Input, Integers
+from rlogreg.numerics.compiling import Kernel
+from rlogreg.numerics.lanes import LANES
+from rlogreg.numerics.threads import Workers
+from rlogreg.numerics.tiles import aligned, block_rows, pack
+
+
+class Prediction(NamedTuple):
+    values: Floats  # classes by rows
+    winners: Integers  # from 0; a tie goes to the first
+    is_finite: bool  # whether every score was
+
+
+@Kernel
+def _predict(
+    X: Input,
+    start: int,
+    stop: int,
+    theta: Floats,
+    want_scores: bool,
+    rank_by_score: bool,
+    tiles: Floats,
+    scratch: Floats,
+    values: Floats,
+    winners: Integers,
+) -> bool:
+    z, h, best = scratch[0], scratch[1], scratch[2]
+    kept = z if want_scores else h
+    ranked = z if rank_by_score or want_scores else h
+    is_finite = True
+    for first in range(start, stop, len(z)):
+        rows, winner = min(len(z), stop - first), winners[first:]
+        pack(X, first, rows, tiles)
+        for k in range(len(theta)):
+            r_arithmetic.scores(tiles, rows, theta[k], z)
+            if not want_scores:
+                r_arithmetic.sigmoid(z, rows, h)
+            out = values[k][first:]
+            for i in range(rows):
+                out[i] = kept[i]
+                is_finite &= abs(z[i]) < math.inf
+                wins = (k == 0) | (ranked[i] > best[i])
+                best[i] = ranked[i] if wins else best[i]
+                winner[i] = k if wins else winner[i]
+    return is_finite
+
+
+def predict(
+    X: Floats,
+    theta: Floats,
+    workers: Workers,
+    *,
+    want_scores: bool = False,
+    rank_by_score: bool = False,
+) -> Prediction:
+    """Apply each row of theta to X, behind a column of ones if theta has room for one."""
+    rows, (classes, columns) = len(X), theta.shape
+    block = block_rows(rows, columns)
+    theta = np.array(theta, order="C")
+    values, winners = np.empty((classes, rows)), np.empty(rows, np.int64)
+
+    def part(start: int, stop: int) -> bool:
+        space = aligned(block // LANES, columns, LANES), aligned(3, block)
+        return bool(
+            _predict(X, start, stop, theta, want_scores, rank_by_score, *space, values, winners)
+        )
+
+    row_work = columns + classes * (columns / 4 + 8)
+    return Prediction(
+        values, winners, workers.over_rows(part, operator.and_, rows, row_work, block)
+    )
+
+
+def scores(X: Floats, theta: Floats, workers: Workers) -> Floats:
+    """The scores of a single theta."""
+    values: Floats = predict(X, theta[np.newaxis], workers, want_scores=True).values[0]
+    return values

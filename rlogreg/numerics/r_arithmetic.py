@@ -1,0 +1,146 @@
+"""The cost and gradient of logistic regression, one rounding at a time as R performs them.
+
+Every sum runs from zero in ascending order and nothing is fused. SIMD runs across the sums,
+never along one. The routines work on one block of rows, so that callers can chain blocks.
+"""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+import numpy as np
+
+from rlogreg.numerics import extended
+from rlogreg.numerics.arrays import Floats, Input
+from rlogreg.numerics.compiling import inlined, routine
+from rlogreg.numerics.exponential import exp_of_negated
+from rlogreg.numerics.lanes import LANES, load, load_transposed, spread, store
+from rlogreg.numerics.machine import c_log
+from rlogreg.numerics.tiles import STRIP
+
+LongSum = tuple[Any, Any, float]
+"""R's sum() so far: an extended number, and the total of the terms that are not finite."""
+EMPTY_SUM = (np.uint64(0), extended.ZERO_EXPONENT, 0.0)
+
+
+@routine
+def scores(tiles: Floats, rows: int, theta: Input, z: Floats) -> None:
+    """z = X theta."""
+    for i in range(0, rows, STRIP):
+        t = i // LANES
+        a = b = c = d = spread(0.0)
+        for j in range(tiles.shape[1]):
+            coefficient = spread(theta[j])
+            a = a + load(tiles, (t, j, 0)) * coefficient
+            b = b + load(tiles, (t + 1, j, 0)) * coefficient
+            c = c + load(tiles, (t + 2, j, 0)) * coefficient
+            d = d + load(tiles, (t + 3, j, 0)) * coefficient
+        store(z, i, a)
+        store(z, i + LANES, b)
+        store(z, i + 2 * LANES, c)
+        store(z, i + 3 * LANES, d)
+
+
+@routine
+def sigmoid(z: Input, rows: int, h: Floats) -> None:
+    """h = 1 / (1 + exp(-z)). Both arrays must reach to the end of the last tile."""
+    exp_of_negated(z, rows, h)
+    for i in range(0, rows, LANES):
+        store(h, i, 1.0 / (1.0 + load(h, i)))
+
+
+@routine
+def to_losses(h: Floats, y: Input, rows: int) -> None:
+    """Replace each h by its row's loss, -y log(h) - (1 - y) log(1 - h)."""
+    for i in range(rows):
+        if (y[i] * (1.0 - y[i]) == 0.0) & (h[i] > 0.0) & (h[i] < 1.0):
+            # The other term is zero times a finite number, so its log can be spared.
+            h[i] = -c_log(y[i] * h[i] + (1.0 - y[i]) * (1.0 - h[i]))
+        else:
+            h[i] = -y[i] * c_log(h[i]) - (1.0 - y[i]) * c_log(1.0 - h[i])
+
+
+@routine
+def to_residuals(h: Floats, y: Input, rows: int) -> None:
+    """Replace each h by h - y, with zeros to the end of the last tile."""
+    for i in range(rows):
+        h[i] -= y[i]
+    for i in range(rows, (rows + LANES - 1) // LANES * LANES):
+        h[i] = 0.0
+
+
+@routine
+def add_gradient(tiles: Floats, rows: int, residuals: Floats, totals: Floats) -> None:
+    """totals += X' residuals."""
+    columns = tiles.shape[1]
+    in_lanes = columns - columns % LANES
+    for i in range(0, rows, LANES):
+        t = i // LANES
+        for j in range(0, in_lanes, LANES):
+            square = load_transposed(tiles, (t, j, 0), 8 * LANES)
+            total = load(totals, j)
+            for k in range(LANES):
+                total = total + square[k] * residuals[np.uint64(i + k)]
+            store(totals, j, total)
+        for j in range(in_lanes, columns):
+            single = totals[np.uint64(j)]
+            for k in range(LANES):
+                single += tiles[np.uint64(t), np.uint64(j), k] * residuals[np.uint64(i + k)]
+            totals[np.uint64(j)] = single
+
+
+@inlined
+def _plus(total: LongSum, term: float) -> LongSum:
+    if not math.isfinite(term):
+        return total[0], total[1], total[2] + term
+    word, exponent = extended.add((total[0], total[1]), extended.from_double(term))
+    return word, exponent, total[2]
+
+
+@inlined
+def _rounded(total: LongSum) -> float:
+    return extended.to_double((total[0], total[1])) + total[2]
+
+
+# A LongSum in memory is three words. Holding the exponent as an offset makes zeros the empty sum.
+LONG_SUM_FIELDS = [("word", "u8"), ("exponent", "i8"), ("not_finite", "f8")]
+
+
+@inlined
+def _recalled(state: Any) -> LongSum:
+    return state.word, state.exponent + extended.ZERO_EXPONENT, state.not_finite
+
+
+@routine
+def add_losses(losses: Floats, rows: int, state: Any) -> None:
+    """Continue the sum that the record `state` holds in its LONG_SUM_FIELDS."""
+    total = _recalled(state)
+    for i in range(rows):
+        total = _plus(total, losses[i])
+    state.word, state.not_finite = total[0], total[2]
+    state.exponent = total[1] - extended.ZERO_EXPONENT
+
+
+@routine
+def take_loss_sum(state: Any) -> float:
+    """The sum in `state` as a double. The sum starts afresh."""
+    total = _rounded(_recalled(state))
+    state.word, state.exponent, state.not_finite = 0, 0, 0.0
+    return total
+
+
+@routine
+def cost_from(loss_sum: float, rows: int, theta: Input, Lambda: float) -> float:
+    """J = (1/m) S + (Lambda / (2m)) sum(theta[1:]**2)."""
+    squares = EMPTY_SUM
+    for j in range(1, len(theta)):
+        squares = _plus(squares, theta[j] * theta[j])
+    return (1.0 / rows) * loss_sum + (Lambda / (2.0 * rows)) * _rounded(squares)
+
+
+@routine
+def gradient_from(totals: Floats, rows: int, theta: Input, Lambda: float, out: Floats) -> None:
+    """X' (h - y) / m + (Lambda / m) theta, with 0 in place of the intercept."""
+    for j in range(len(theta)):
+        out[j] = totals[j] / rows + (Lambda / float(rows)) * (theta[j] if j else 0.0)

@@ -1,0 +1,100 @@
+"""Run R's optimiser for one or many targets on the same X, on all the cores that pay."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from rlogreg.numerics import bfgs, r_objective, relay
+from rlogreg.numerics.arrays import Floats
+from rlogreg.numerics.r_objective import Objective
+from rlogreg.numerics.threads import Workers
+from rlogreg.numerics.tiles import aligned
+
+_THREADED_WORK = 30_000  # cells per pass, over all targets, from which threads pay
+_HELPED_CELLS = 150_000  # and from which a single fit's passes are worth sharing
+_THREADS_PER_FIT = 4  # the gradient is summed in row order, so more would only queue
+
+
+class RFit(NamedTuple):
+    theta: Floats
+    value: float
+    costs: int
+    gradients: int
+    status: int
+
+
+def fit_as_r(
+    tiles: Floats,
+    sizes: Floats,
+    target: Callable[[int], Floats],
+    count: int,
+    Lambda: float,
+    workers: Workers,
+    progress: Callable[[float], None],
+) -> list[RFit]:
+    """Fit target(0) to target(count - 1), each from zeros, on the tiles of [1 X]."""
+    columns = tiles.shape[1]
+    waiting = list(reversed(range(count)))
+    running: dict[int, tuple[Objective, bfgs.Space]] = {}
+    fits: dict[int, RFit] = {}
+    lock = threading.Lock()
+
+    def start_next() -> int | None:
+        with lock:
+            if not waiting:
+                return None
+            k = waiting.pop()
+            objective = r_objective.new_objective(tiles, sizes, target(k), Lambda)
+            running[k] = objective, bfgs.new_space(np.zeros(columns))
+            return k
+
+    def lead(k: int) -> None:
+        objective, space = running[k]
+        try:
+            fits[k] = RFit(space.x, *r_objective.work(objective, space, True))
+        finally:
+            with lock:
+                del running[k]
+            objective.relay[relay.CLOSED] = 1
+
+    def lead_then_help() -> None:
+        while (k := start_next()) is not None:
+            lead(k)
+        while tiles.size >= _HELPED_CELLS:
+            with lock:
+                if not running:
+                    return
+                k = next(iter(running))
+                running[k] = objective, space = running.pop(k)  # the next helper takes another
+            own = objective._replace(scratch=aligned(*objective.scratch.shape))
+            r_objective.work(own, space, False)
+
+    def watch() -> None:
+        with lock:
+            rounds = sum(int(objective.state["gradients"][0]) for objective, _ in running.values())
+        progress((len(fits) + rounds / bfgs.MAXIT) / count)
+
+    if (tiles.size + columns * columns) * count < _THREADED_WORK:
+        lead_then_help()
+    else:
+        _compile_here()
+        useful = count * _THREADS_PER_FIT if tiles.size >= _HELPED_CELLS else count
+        try:
+            workers.supervise(lead_then_help, min(workers.count, useful), watch)
+        finally:
+            with lock:
+                waiting.clear()
+                for objective, _ in running.values():
+                    objective.state["cancelled"] = 1
+    return [fits[k] for k in range(count)]
+
+
+def _compile_here() -> None:
+    """Compile on the calling thread, where Ctrl-C can stop it."""
+    one = np.zeros(1)
+    objective = r_objective.new_objective(np.zeros((1, 1, 1)), np.zeros((2, 1)), one, 0.0)
+    r_objective.work.prepare(objective, bfgs.new_space(one), True)

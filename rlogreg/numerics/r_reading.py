@@ -1,0 +1,136 @@
+"""Text to doubles as R reads it: by way of long double, and so not always correctly rounded."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+
+from rlogreg.numerics import extended
+from rlogreg.numerics.arrays import Floats, Input
+from rlogreg.numerics.compiling import Kernel, inlined, routine
+
+# Ordered, so that a column's kind is the largest of its cells'.
+BLANK, INTEGER, DOUBLE, TEXT = range(4)
+
+_SPACE, _TAB, _PLUS, _MINUS, _ZERO, _A, _E, _P, _X = b" \t+-0aepx"
+_LOWER_CASE = 0x20
+_ROOM_FOR_A_DIGIT = np.uint64(2**64 // 16 - 1)
+_LARGEST_EXPONENT = 99_999
+
+
+def _packed(word: bytes) -> np.uint64:
+    return np.uint64(int.from_bytes(word))
+
+
+_NA, _NAN, _INF, _INFINITY = map(_packed, (b"NA", b"nan", b"inf", b"infinity"))
+
+
+@inlined
+def _digit(byte: int, base: int) -> int:
+    if 0 <= byte - _ZERO < 10:
+        return byte - _ZERO
+    letter = (byte | _LOWER_CASE) - _A
+    return 10 + letter if base == 16 and 0 <= letter < 6 else -1
+
+
+@inlined
+def _word(text: Input, at: int, end: int, case_bit: int) -> np.uint64:
+    word = np.uint64(0)
+    if end - at <= 8:
+        for i in range(at, end):
+            word = word << np.uint64(8) | np.uint64(text[i] | case_bit)
+    return word
+
+
+@routine
+def _scaled(value: extended.Extended, exponent: int) -> float:
+    """value * 10**exponent, with the power built by repeated squaring."""
+    square, power = extended.from_double(10.0), extended.from_double(1.0)
+    left = abs(exponent)
+    while left:
+        if left & 1:
+            power = extended.multiply(power, square)
+        left >>= 1
+        if left:
+            square = extended.multiply(square, square)
+    if exponent < 0:
+        return extended.to_double(extended.divide(value, power))
+    return extended.to_double(extended.multiply(value, power))
+
+
+@routine
+def _unsigned(text: Input, at: int, end: int, mark: int) -> tuple[float, int]:
+    is_hex = end - at > 2 and text[at] == _ZERO and text[at + 1] | _LOWER_CASE == _X
+    base, i = (16, at + 2) if is_hex else (10, at)
+    word, value = np.uint64(0), extended.from_double(0.0)
+    digits, decimals, has_mark, is_long = 0, 0, False, False
+    while i < end:
+        digit = _digit(np.int64(text[i]), base)
+        if digit >= 0:
+            digits += 1
+            decimals += has_mark
+            if word <= _ROOM_FOR_A_DIGIT:  # nothing is rounded yet
+                word = word * np.uint64(base) + np.uint64(digit)
+            else:
+                if not is_long:
+                    value, is_long = extended.from_integer(word, np.int64(0)), True
+                value = extended.multiply(value, extended.from_double(float(base)))
+                value = extended.add(value, extended.from_double(float(digit)))
+        elif text[i] == mark and not has_mark:
+            has_mark = True
+        else:
+            break
+        i += 1
+    if digits == 0:
+        name = _word(text, at, end, np.int64(_LOWER_CASE))
+        if name == _NAN:
+            return math.nan, DOUBLE
+        return math.inf, DOUBLE if name == _INF or name == _INFINITY else TEXT  # noqa: SIM109
+    if i == end and not (has_mark or is_hex) and word < np.uint64(2**31):
+        return float(word), INTEGER
+
+    exponent = 0
+    if i < end:
+        if text[i] | _LOWER_CASE != (_P if is_hex else _E) or i + 1 == end:
+            return 0.0, TEXT
+        sign = text[i + 1]
+        i += 2 if sign == _PLUS or sign == _MINUS else 1  # noqa: SIM109
+        if i == end:
+            return 0.0, TEXT
+        for position in range(i, end):
+            if not 0 <= text[position] - _ZERO < 10:
+                return 0.0, TEXT
+            exponent = min(10 * exponent + text[position] - _ZERO, _LARGEST_EXPONENT)
+        exponent = -exponent if sign == _MINUS else exponent
+    if not is_long:
+        value = extended.from_integer(word, np.int64(0))
+    if is_hex:
+        return extended.to_double((value[0], value[1] + exponent - 4 * decimals)), DOUBLE
+    return _scaled(value, exponent - decimals), DOUBLE
+
+
+@Kernel
+def read_numbers(text: Input, offsets: Input, mark: int, out: Floats) -> tuple[int, int]:
+    """Read the cells text[offsets[i]:offsets[i + 1]], whose decimal mark is the byte `mark`.
+
+    Blank cells and NA give NaN. Returns the cells' kind and how many were read, which is fewer
+    than all if one is TEXT.
+    """
+    kind = BLANK
+    for i in range(len(out)):
+        at, end = np.int64(offsets[i]), np.int64(offsets[i + 1])
+        while at < end and (text[at] == _SPACE or text[at] == _TAB):  # noqa: SIM109
+            at += 1
+        while at < end and (text[end - 1] == _SPACE or text[end - 1] == _TAB):  # noqa: SIM109
+            end -= 1
+        if at == end or (end - at == 2 and _word(text, at, end, np.int64(0)) == _NA):
+            out[i] = math.nan
+            continue
+        is_negative = text[at] == _MINUS
+        value, cell_kind = _unsigned(text, at + (is_negative or text[at] == _PLUS), end, mark)
+        if cell_kind == TEXT:
+            return TEXT, i
+        out[i] = -value if is_negative else value
+        kind = max(kind, cell_kind)
+    return kind, len(out)

@@ -1,0 +1,48 @@
+"""The log loss as mathematics has it: finite for every score, and computed in lanes.
+
+loss(z, y) = log(1 + exp(-|z|)) + z * (1 - y if z > 0 else -y)
+"""
+
+from __future__ import annotations
+
+import math
+
+from rlogreg.numerics.arrays import Floats, Input
+from rlogreg.numerics.compiling import routine
+from rlogreg.numerics.exponential import nearly_exp
+from rlogreg.numerics.lanes import (
+    LANES,
+    if_greater,
+    lane,
+    load,
+    magnitude,
+    multiply_add,
+    spread,
+    store,
+)
+
+MAX_ROWS = 2048  # so that a lane's product of factors up to 2 cannot overflow
+_FAR = 600.0  # exp(-600) is nothing beside any cost, yet far from the slow subnormal range
+
+
+@routine
+def stable_loss(z: Floats, y: Input, rows: int, decay: Floats) -> float:
+    """The summed loss of a block of up to MAX_ROWS rows; exp(-|z|) is left in `decay`.
+
+    y must be zero from `rows` to the end of the last tile; z is given lossless scores there.
+    """
+    for i in range(rows, (rows + LANES - 1) // LANES * LANES):
+        z[i] = -_FAR
+    # One log serves a whole lane: `excess` is the product of its (1 + e), less one.
+    linear = excess = spread(0.0)
+    for i in range(0, rows, LANES):
+        score = load(z, i)
+        size = magnitude(score)
+        e = nearly_exp(0.0 - if_greater(size, _FAR, _FAR, size))
+        store(decay, i, e)
+        excess = multiply_add(excess, e, excess + e)
+        linear = multiply_add(score, if_greater(score, 0.0, 1.0, 0.0) - load(y, i), linear)
+    total = 0.0
+    for k in range(LANES):
+        total += lane(linear, k) + math.log1p(lane(excess, k))
+    return total

@@ -1,0 +1,125 @@
+"""The layout that the kernels read X in.
+
+tiles[t, j] holds column j of LANES consecutive rows, so one vector load serves that many
+rows and a block of rows is one stretch of memory. Rows past the last are zero.
+"""
+
+from __future__ import annotations
+
+import numpy as np
+
+from rlogreg.numerics.arrays import Floats, Input
+from rlogreg.numerics.compiling import Kernel, routine
+from rlogreg.numerics.lanes import (
+    LANES,
+    if_greater,
+    lane,
+    lane_sum,
+    load,
+    load_transposed,
+    magnitude,
+    spread,
+    store,
+)
+from rlogreg.numerics.stable_loss import MAX_ROWS
+from rlogreg.numerics.threads import Workers
+
+STRIP = 4 * LANES
+"""Rows are padded to a multiple of this, so that four tiles can be in flight at once."""
+_BLOCK_CELLS = 32768  # a block stays in the second-level cache between its uses
+
+
+def padded(rows: int) -> int:
+    return -(-rows // STRIP) * STRIP
+
+
+def block_rows(rows: int, columns: int, cells: int = _BLOCK_CELLS) -> int:
+    """How many rows to work on at a time."""
+    return padded(min(rows, MAX_ROWS, cells // columns) or 1)
+
+
+def aligned(*shape: int) -> Floats:
+    """An empty array that starts on a cache line, so that no vector load straddles two."""
+    size = 1
+    for extent in shape:
+        size *= extent
+    space = np.empty(size + 8)
+    skip = -space.ctypes.data % 64 // 8
+    return space[skip : skip + size].reshape(shape)
+
+
+@routine
+def pack(X: Input, start: int, rows: int, tiles: Floats) -> None:
+    """Copy rows of X to the front of `tiles`, behind a column of ones if there is room."""
+    columns = X.shape[1]
+    ones = tiles.shape[1] - columns
+    whole = rows // LANES
+    if X.strides[1] == 8 and columns >= LANES:
+        for t in range(whole):
+            for corner in range(0, columns, LANES):
+                j = min(corner, columns - LANES)
+                square = load_transposed(X, (start + t * LANES, j), X.strides[0])
+                for k in range(LANES):
+                    store(tiles, (t, ones + j + k, 0), square[k])
+    elif X.strides[0] == 8:
+        for j in range(columns):
+            for t in range(whole):
+                store(tiles, (t, ones + j, 0), load(X, (start + t * LANES, j)))
+    else:
+        whole = 0
+    if ones:
+        for t in range(whole):
+            store(tiles, (t, 0, 0), spread(1.0))
+    for i in range(whole * LANES, (rows + STRIP - 1) // STRIP * STRIP):
+        t, k = i // LANES, i % LANES
+        if ones:
+            tiles[t, 0, k] = 1.0 if i < rows else 0.0
+        for j in range(columns):
+            tiles[t, ones + j, k] = X[start + i, j] if i < rows else 0.0
+
+
+@Kernel
+def _survey(
+    X: Input, start: int, stop: int, block: int, tiles: Floats, keep: bool, sizes: Floats
+) -> None:
+    for first in range(start, stop, block):
+        rows = min(block, stop - first)
+        part = tiles[first // LANES if keep else 0 :]
+        pack(X, first, rows, part)
+        for j in range(tiles.shape[1]):
+            total = largest = spread(0.0)
+            for t in range((rows + LANES - 1) // LANES):
+                size = magnitude(load(part, (t, j, 0)))
+                total = total + size
+                largest = if_greater(size, largest, size, largest)
+            sizes[0, j] += lane_sum(total)
+            for k in range(LANES):
+                sizes[1, j] = max(sizes[1, j], lane(largest, k))
+
+
+def survey(X: Input, workers: Workers, tiles: Floats | None = None) -> Floats:
+    """The mean and the largest magnitude in each column of [1 X], as two rows.
+
+    A mean is not finite if any value in its column is not. If `tiles` is given, [1 X] is left
+    packed in it.
+    """
+    rows, columns = X.shape[0], X.shape[1] + 1
+    block = block_rows(rows, columns)
+
+    def part(start: int, stop: int) -> Floats:
+        sizes = np.zeros((2, columns))
+        space = aligned(block // LANES, columns, LANES) if tiles is None else tiles
+        _survey(X, start, stop, block, space, tiles is not None, sizes)
+        sizes[0] /= rows
+        return sizes
+
+    def combine(a: Floats, b: Floats) -> Floats:
+        return np.array([a[0] + b[0], np.maximum(a[1], b[1])])
+
+    return workers.over_rows(part, combine, rows, columns, block)
+
+
+def unpack(tiles: Floats, rows: int) -> Floats:
+    """X again, from the tiles of [1 X]."""
+    flat = tiles[:, 1:].transpose(0, 2, 1).reshape(len(tiles) * LANES, tiles.shape[1] - 1)
+    return flat[:rows]
