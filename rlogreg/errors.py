@@ -39,3 +39,8 @@ def listing(names: Iterable[object], most: int = 10) -> str:
     quoted = [repr(str(name)) for name in names]
     more = f" and {len(quoted) - most:,} more" if len(quoted) > most else ""
     return ", ".join(quoted[:most]) + more
+
+
+def printable(text: str) -> str:
+    """Control characters as escapes, so that users' text cannot break a line or steer a terminal."""
+    return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)

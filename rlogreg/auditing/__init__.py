@@ -1,0 +1,1 @@
+"""The evidence that the port equals an R script, and its reports."""

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import inspect
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -17,8 +18,7 @@ from rlogreg.numerics import bfgs
 from rlogreg.numerics.arrays import Floats
 from rlogreg.numerics.scaled_objective import NotFinite, ScaledObjective
 
-inside_optim = ContextVar("inside_optim", default=False)
-"""A cost that is not finite is routine in a line search, and deserves no warning there."""
+is_saturation_expected = ContextVar("is_saturation_expected", default=False)
 
 _DEFAULTS = {
     "maxit": bfgs.MAXIT,
@@ -30,6 +30,16 @@ _DEFAULTS = {
     "trace": 0,
     "REPORT": 10,
 }
+
+
+@contextmanager
+def saturation_expected() -> Iterator[None]:
+    """A cost that is not finite is routine in a line search, and deserves no warning there."""
+    token = is_saturation_expected.set(True)
+    try:
+        yield
+    finally:
+        is_saturation_expected.reset(token)
 
 
 class Counts(NamedTuple):
@@ -81,19 +91,16 @@ def optim(
         settings["ndeps"],
         _tracer(int(settings["REPORT"])) if settings["trace"] > 0 else None,
     )
-    token = inside_optim.set(True)
+    limits_of_search = int(settings["maxit"]), settings["reltol"], settings["abstol"]
     try:
-        x, value, costs, gradients, status = objective.minimise(
-            start, int(settings["maxit"]), settings["reltol"], settings["abstol"]
-        )
-        if settings["trace"] > 0 and gradients:
-            print(f"final  value {value:f} ")
-            print(f"stopped after {gradients} iterations" if status == bfgs.AT_CAP else "converged")
-        curvature = objective.hessian(x) if hessian else None
+        with saturation_expected():
+            x, value, costs, gradients, status = objective.minimise(start, *limits_of_search)
+            curvature = objective.hessian(x) if hessian else None
     except NotFinite as error:
         raise InputError(str(error)) from None
-    finally:
-        inside_optim.reset(token)
+    if settings["trace"] > 0 and gradients:
+        print(f"final  value {value:f} ")
+        print(f"stopped after {gradients} iterations" if status == bfgs.AT_CAP else "converged")
     code = int(status == bfgs.AT_CAP)
     return OptimResult(x, value * settings["fnscale"], Counts(costs, gradients), code, curvature)
 

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from rlogreg.errors import ConvergenceWarning, InputError
-from rlogreg.faces.optim import inside_optim
+from rlogreg.faces.optim import is_saturation_expected
 from rlogreg.faces.result import OneVsAllFit
 from rlogreg.model import inputs, training
 from rlogreg.model.outcome import Outcome, warning_text
@@ -31,7 +31,7 @@ def CostFunction(X: Any, y: Any, Theta: Any, Lambda: float) -> float:
         cost = direct.cost(*arguments)
     except direct.TargetOutsideRange:
         raise inputs.outside_range(arguments[1]) from None
-    if not math.isfinite(cost) and not inside_optim.get():
+    if not math.isfinite(cost) and not is_saturation_expected.get():
         _warn_if_saturated(arguments[0], arguments[2], cost)
     return cost
 
@@ -67,13 +67,13 @@ def OneVsAllFunction(
     return OneVsAllFit(model)
 
 
-def j_line(outcome: Outcome) -> str:
-    return f'[1] "J {spell_number(outcome.cost)}"'
+def j_line(cost: float) -> str:
+    return f'[1] "J {spell_number(cost)}"'
 
 
 def _announce(outcomes: Sequence[Outcome], classes: Any, solver: str, verbose: bool) -> None:
     if verbose:
-        print("\n".join(map(j_line, outcomes)))
+        print("\n".join(j_line(outcome.cost) for outcome in outcomes))
     if text := warning_text(outcomes, classes, solver):
         warnings.warn(text, ConvergenceWarning, stacklevel=3)
 

@@ -16,7 +16,7 @@ from rlogreg.model.fitted import Model, Training
 
 def save(model: Model, path: Path) -> str:
     """Returns a sentence on what the file cannot hold, if anything."""
-    names = labels.spell(model.classes)
+    names = labels.spell_as_dimnames(model.classes)
     if len(set(names)) < len(names):
         raise InputError("two classes would have the same name in R; save as .json, or relabel")
     training = model.training or Training.without_rows(len(names))

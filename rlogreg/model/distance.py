@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from rlogreg.model.fitted import Model
-from rlogreg.model.outcome import Stop
+from rlogreg.model.outcome import Outcome, Stop
 from rlogreg.model.solving import Progress
 from rlogreg.model.training import class_task, solve_classes
 from rlogreg.numerics import converged, prediction, tiles
@@ -22,7 +23,7 @@ class Distance(NamedTuple):
     optimum_cost: Floats  # the infimum, where no minimum exists
     cost_above_optimum: Floats
     labels_changed: Integers  # rows given this class that the optimum gives another
-    optimum_stops: tuple[Stop, ...]
+    minimum_exists: list[bool]
 
 
 def measure(
@@ -38,8 +39,7 @@ def measure(
         ideal = prediction.predict(X, best.theta, workers, want_scores=True).winners
     lowest = np.array([outcome.cost for outcome in best.outcomes])
     changed = np.bincount(given[given != ideal], minlength=len(theta))
-    stops = tuple(outcome.stop for outcome in best.outcomes)
-    return Distance(lowest, np.maximum(costs - lowest, 0.0), changed, stops)
+    return Distance(lowest, np.maximum(costs - lowest, 0.0), changed, _have_minima(best.outcomes))
 
 
 def of_model(model: Model, progress: Progress | None = None) -> Distance | None:
@@ -47,10 +47,27 @@ def of_model(model: Model, progress: Progress | None = None) -> Distance | None:
     if model.solver != "r" and model.outcomes is not None:
         costs = np.array([outcome.cost for outcome in model.outcomes])
         falls = np.array([outcome.estimated_fall for outcome in model.outcomes])
-        stops = tuple(outcome.stop for outcome in model.outcomes)
-        return Distance(costs, falls, np.zeros(len(costs), np.int64), stops)
+        return Distance(costs, falls, np.zeros(len(costs), np.int64), _have_minima(model.outcomes))
     training = model.training
     if training is None or training.tiles is None or training.codes is None or model.Lambda is None:
         return None
     X = tiles.unpack(training.tiles, len(training.codes))
     return measure(X, training.codes, model.theta, model.Lambda, progress)
+
+
+def _have_minima(optima: Sequence[Outcome]) -> list[bool]:
+    return [outcome.stop in (Stop.CONVERGED, Stop.CAP) for outcome in optima]
+
+
+def in_words(
+    converged: int, gaps: Sequence[float], changed: int, rows: int, has_minima: bool
+) -> str:
+    return (
+        f"{converged} of R's {len(gaps)} fits converged. The cost is up to {max(gaps):.2g} above "
+        f"the optimum, at which {changed:,} of {rows:,} labels ({changed / rows:.1%}) change."
+        + (
+            ""
+            if has_minima
+            else " A separable class has no minimum, only a lowest cost to approach."
+        )
+    )

@@ -79,8 +79,18 @@ def as_python(classes: NDArray[Any]) -> list[Any]:
 
 
 def spell(classes: NDArray[Any]) -> list[str]:
-    """Labels as the text that R makes of them."""
+    """Labels as the text that R's as.character makes of them."""
     return [_spell(label) for label in as_python(classes)]
+
+
+def spell_as_dimnames(classes: NDArray[Any]) -> list[str]:
+    """Labels as the names of a matrix's rows, where R counts dates from 1970."""
+    values = as_python(classes)
+    if not all(isinstance(label, datetime.date) for label in values):
+        return spell(classes)
+    moments = [pd.Timestamp(label) for label in values]
+    are_days = all(moment.tz is None and moment == moment.normalize() for moment in moments)
+    return [spell_number(moment.timestamp() / (86400 if are_days else 1)) for moment in moments]
 
 
 def _spell(label: Any) -> str:

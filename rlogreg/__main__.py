@@ -1,0 +1,3 @@
+from rlogreg.cli.app import main
+
+main()

@@ -1,0 +1,88 @@
+"""One input for both sides, and what a side made of it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from rlogreg.model import labels
+from rlogreg.numerics.arrays import Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Case:
+    X: Floats
+    y: Any
+    """Labels for OneVsAllFunction, or else numbers from 0 to 1 for TrainLogisticReg."""
+    Lambda: float
+    probe: Floats
+    """The Theta for the direct calls of CostFunction and GradFunction."""
+    is_one_vs_all: bool
+    kinds: tuple[str, ...] = ()
+    """Each as "aspect: kind"."""
+
+    @classmethod
+    def of_data(cls, X: Any, y: Any, Lambda: float) -> Case:
+        """With a probe whose scores are moderate, whatever the features' units."""
+        X = np.asarray(X, np.float64)
+        largest = np.abs(X).max(axis=0, initial=0.0)
+        sizes = np.concatenate([[1.0], np.where(largest > 0, largest, 1.0)])
+        probe = np.cos(np.arange(len(sizes))) / (sizes * np.sqrt(len(sizes)))
+        return cls(X, y, float(Lambda), probe, True)
+
+    @cached_property
+    def design(self) -> Floats:
+        return np.column_stack([np.ones(len(self.X)), self.X])
+
+    @cached_property
+    def codes(self) -> Any:
+        return labels.encode(self.y)[1]
+
+    @property
+    def fit_count(self) -> int:
+        return int(self.codes.max()) + 1 if self.is_one_vs_all else 1
+
+    def target(self, k: int) -> Floats:
+        """The y of fit k. The direct calls use that of fit 0."""
+        return np.asarray(self.codes == k if self.is_one_vs_all else self.y, np.float64)
+
+
+class Path(NamedTuple):
+    """An optimiser's calls in order, and where it ended."""
+
+    is_gradient: Any
+    points: Floats  # a row per call
+    costs: Floats
+    gradients: Floats
+    par: Floats
+    value: float
+
+
+@dataclass(frozen=True, eq=False)
+class Observation:
+    values: dict[str, Any]
+    """By quantity. One that this side did not give is absent."""
+    error: str = ""
+    """Why there is no fit."""
+    paths: tuple[Path, ...] = ()
+    stops: tuple[str, ...] = ()
+    settings: str = ""
+    """Those of the last optim call."""
+
+
+QUANTITIES = (
+    "data",
+    "cost",
+    "gradient",
+    "classes",
+    "theta",
+    "value",
+    "counts",
+    "code",
+    "probabilities",
+    "Final",
+    "J line",
+)

@@ -1,0 +1,148 @@
+"""Run both sides on generated cases, on a user's file, or on public data."""
+
+from __future__ import annotations
+
+import os
+import pickle
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from rlogreg.auditing import port_side
+from rlogreg.auditing.case import Case, Observation
+from rlogreg.auditing.judging import Finding, Judgement, judge
+from rlogreg.auditing.r_side import RSide
+from rlogreg.auditing.shrinking import shrink
+from rlogreg.auditing.verdicts import DIFFERENT, IDENTICAL
+from rlogreg.errors import InputError, RlogregError, require_extra
+from rlogreg.files import columns, model_files
+from rlogreg.files.tables import Table
+from rlogreg.model import labels
+from rlogreg.parity import compare
+
+
+class Trial(NamedTuple):
+    case: Case
+    ours: Observation
+    theirs: Observation
+    judgement: Judgement
+
+
+def try_case(r: RSide, case: Case) -> Trial:
+    ours, theirs = port_side.observe(case), r.observe(case)
+    return Trial(case, ours, theirs, judge(case, ours, theirs))
+
+
+def generate(count: int, seed: int) -> list[Case]:
+    """Hypothesis borrows constants from whatever modules are loaded, so the same seed gives
+    the same cases only in a process of their own."""
+    require_extra("audit", "hypothesis")
+    command = [sys.executable, "-P", "-m", "rlogreg.auditing.generation", str(count), str(seed)]
+    with tempfile.TemporaryDirectory(prefix="rlogreg-") as folder:
+        settings = {
+            "PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path)),
+            "PYTHONHASHSEED": "0",
+        }
+        done = subprocess.run(
+            command, cwd=folder, env={**os.environ, **settings}, capture_output=True
+        )
+    if done.returncode:
+        raise RlogregError(f"Hypothesis failed to generate cases: {done.stderr.decode()[-500:]}")
+    return pickle.loads(done.stdout)  # type: ignore[no-any-return]
+
+
+def try_cases(
+    r: RSide, cases: Sequence[Case], progress: Callable[[float], None]
+) -> Iterator[Trial]:
+    for done, case in enumerate(cases):
+        progress(done / len(cases))
+        yield try_case(r, case)
+
+
+def shrunk(r: RSide, trial: Trial, quantity: str) -> Trial:
+    smallest = trial
+
+    def still_fails(case: Case) -> bool:
+        nonlocal smallest
+        attempt = try_case(r, case)
+        if fails := quantity in attempt.judgement.having(DIFFERENT):
+            smallest = attempt
+        return fails
+
+    shrink(trial.case, still_fails)
+    return smallest
+
+
+class UserData(NamedTuple):
+    table: Table
+    features: list[str]
+    target: str
+    case: Case
+    ours: Observation
+
+
+def fit_user_data(
+    table: Table, target: str, features: Sequence[str], drop: Sequence[str], Lambda: float
+) -> UserData:
+    X, y = columns.split_table(table, target, features, drop)
+    if X.shape[1] == 0:
+        raise InputError(f"{table.path} has no features, and R cannot fit without one")
+    case = Case.of_data(X, y.array if y.dtype == "category" else y.to_numpy(), Lambda)
+    ours = port_side.observe(case)
+    if ours.error:
+        raise InputError(ours.error)
+    return UserData(table, list(X.columns), target, case, ours)
+
+
+def try_user_data(r: RSide, data: UserData) -> Trial:
+    """R fits what R read, so that a fault of our reader shows too."""
+    X, y = r.read(data.table, data.features, data.target)
+    reading = _compare_readings(data.case, X, y)
+    theirs = r.observe(replace(data.case, X=X, y=y), data.case.fit_count)
+    if theirs.error and reading.verdict == IDENTICAL:
+        raise RlogregError(
+            f"R failed while running {r.script.name} on {data.table.path}: {theirs.error}"
+        )
+    fits = judge(data.case, data.ours, theirs)
+    return Trial(
+        data.case, data.ours, theirs, replace(fits, findings={"data": reading, **fits.findings})
+    )
+
+
+def _compare_readings(case: Case, X: Any, y: Any) -> Finding:
+    """Names the place of a difference but not the values, which are the user's."""
+    if X.shape != case.X.shape:
+        return Finding(DIFFERENT, note=f"Python reads {len(case.X)} rows, R {len(X)}")
+    numbers = compare(case.X, X)
+    if not numbers:
+        worst = numbers.worst["ulps"]
+        row, feature = (position + 1 for position in worst.index)
+        return Finding(
+            DIFFERENT, note=f"row {row}, feature {feature} is {worst.error:g} last places off"
+        )
+    if not compare(np.asarray(case.y), np.asarray(y)):
+        return Finding(DIFFERENT, note="the two sides read different labels")
+    return Finding(IDENTICAL)
+
+
+def try_saved_result(data: UserData, path: Path) -> Trial:
+    if path.suffix.lower() == ".json":
+        raise InputError(
+            f"--against takes a result that R saved, as .rds or .RData, not {path.name}"
+        )
+    model = model_files.load(path)
+    values: dict[str, Any] = {"classes": labels.spell(model.classes), "theta": model.theta}
+    if model.training is not None and len(model.training.winners):
+        is_kept = [name != "Final" for name in values["classes"]]
+        values.update(
+            probabilities=model.training.probabilities[is_kept].T,
+            Final=model.training.winners + 1.0,
+        )
+    theirs = Observation(values)
+    return Trial(data.case, data.ours, theirs, judge(data.case, data.ours, theirs))

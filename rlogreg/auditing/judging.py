@@ -1,0 +1,196 @@
+"""Give each quantity of a case its verdict. The tests and the audit both judge by this."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from rlogreg.auditing import port_side, replay, tolerances, verdicts
+from rlogreg.auditing.case import QUANTITIES, Case, Observation
+from rlogreg.auditing.verdicts import DEPARTURE, DIFFERENT, EQUIVALENT, IDENTICAL, INCONCLUSIVE
+from rlogreg.faces.r_functions import j_line
+from rlogreg.numerics import prediction
+from rlogreg.numerics.arrays import Floats
+from rlogreg.numerics.threads import Workers
+from rlogreg.parity import compare
+from rlogreg.parity.doubles import Worst
+
+NEVER_LEAVES_START = (
+    "Features too large for R's optimiser: R fails or prints J NaN; the port refuses"
+)
+CLASS_NAMED_FINAL = "A class named Final: R overwrites its probabilities; the port keeps them"
+_SHOWN_LABELS = 10
+
+
+@dataclass(frozen=True)
+class Finding:
+    verdict: str
+    excess: float | None = None
+    """The worst error over its tolerance, where a tolerance applies."""
+    worst: dict[str, Worst] = field(default_factory=dict)
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class Judgement:
+    findings: dict[str, Finding]
+    departure: str = ""
+
+    @property
+    def verdict(self) -> str:
+        """A departure excuses only what it concerns."""
+        found = verdicts.worst(finding.verdict for finding in self.findings.values())
+        return DEPARTURE if self.departure and found != DIFFERENT else found
+
+    def having(self, *wanted: str) -> list[str]:
+        return [name for name, finding in self.findings.items() if finding.verdict in wanted]
+
+    def __str__(self) -> str:
+        odd = self.having(EQUIVALENT, INCONCLUSIVE, DIFFERENT)
+        return "; ".join(f"{q}: {self.findings[q].verdict} ({self.findings[q].note})" for q in odd)
+
+
+def judge(case: Case, ours: Observation, theirs: Observation) -> Judgement:
+    """Compares the quantities that R's side has."""
+    departure = ""
+    r_value, r_counts = theirs.values.get("value", ()), theirs.values.get("counts", ())
+    r_never_left = "non-finite" in theirs.error or any(
+        math.isnan(value) and counts[1] == 1
+        for value, counts in zip(r_value, r_counts, strict=True)
+    )
+    if "too large for R's optimiser" in ours.error and r_never_left:
+        departure = NEVER_LEAVES_START
+    elif "Final" in ours.values.get("classes", ()):
+        departure = CLASS_NAMED_FINAL
+
+    pair = _Pair(case, ours, theirs)
+    shared = [name for name in QUANTITIES if name in ours.values and name in theirs.values]
+    findings = {name: pair.finding(name) for name in shared}
+    if (ours.error or theirs.error) and departure != NEVER_LEAVES_START:
+        note = f"R fails: {theirs.error}" if theirs.error else f"the port refuses: {ours.error}"
+        lost = [q for q in QUANTITIES if (q in ours.values) != (q in theirs.values)] or ["theta"]
+        findings[lost[0]] = Finding(DIFFERENT, note=note)
+    return Judgement(findings, departure)
+
+
+@dataclass
+class _Pair:
+    case: Case
+    ours: Observation
+    theirs: Observation
+    known: dict[str, Finding] = field(default_factory=dict)
+
+    def finding(self, name: str) -> Finding:
+        if name not in self.known:
+            self.known[name] = self._find(name)
+        return self.known[name]
+
+    def _sides(self, name: str) -> tuple[Any, Any]:
+        ours, theirs = self.ours.values[name], self.theirs.values[name]
+        return (self._as_r_keeps(ours) if name == "probabilities" else ours), theirs
+
+    def _as_r_keeps(self, probabilities: Floats) -> Floats:
+        return probabilities[:, [name != "Final" for name in self.ours.values["classes"]]]
+
+    def _find(self, name: str) -> Finding:
+        ours, theirs = self._sides(name)
+        if isinstance(ours, list) and ours == list(theirs):
+            return Finding(IDENTICAL)
+        exact = compare(ours, theirs)
+        if exact.is_identical:
+            return Finding(IDENTICAL)
+        note = "; ".join(exact.differences[:1]).replace("value", name, 1) or "the sign of a zero"
+        if np.shape(ours) != np.shape(theirs) or name == "classes":
+            return Finding(DIFFERENT, note=note)
+        with np.errstate(all="ignore"):
+            verdict, excess, remark = self._weigh(name, ours, theirs)
+        return Finding(verdict, excess, exact.worst, f"{note}; {remark}" if remark else note)
+
+    def _weigh(self, name: str, ours: Any, theirs: Any) -> tuple[str, float | None, str]:
+        case, probe = self.case, self.case.probe[np.newaxis]
+        if name in ("cost", "gradient"):
+            if name == "cost":
+                excess = replay.cost_excess(case, case.target(0), probe, ours, theirs).max()
+            else:
+                excess = replay.gradient_excess(case, probe, ours, theirs).max()
+            return EQUIVALENT if excess <= 1 else DIFFERENT, float(excess), ""
+        if name == "theta":
+            by_fit = replay.excess(ours, theirs, tolerances.for_theta(theirs)).max(axis=1)
+            objection = "" if by_fit.max() <= 1 else self._objection
+            remark = "; ".join(filter(None, [self._parting(int(by_fit.argmax())), objection]))
+            return _graded(float(by_fit.max()), objection)[:2] + (remark,)
+        if name == "value":
+            return _graded(
+                float(replay.excess(ours, theirs, tolerances.FITTED).max()), self._objection
+            )
+        if name == "probabilities":
+            excess = float(replay.excess(ours, theirs, tolerances.FITTED).max())
+            return _graded(excess, self._probability_objection())
+        if name in ("counts", "code"):
+            return self._following("theta", self._objection)
+        if name == "J line":
+            is_spelt_alike = all(
+                list(side.values[name]) == list(map(j_line, side.values["value"]))
+                for side in (self.ours, self.theirs)
+            )
+            return self._following("value", "" if is_spelt_alike else "it does not spell the value")
+        return self._weigh_labels(ours, theirs)
+
+    def _following(self, cause: str, objection: str) -> tuple[str, None, str]:
+        """For what has no tolerance of its own, and changes only because `cause` does."""
+        if objection:
+            return DIFFERENT, None, objection
+        return verdicts.worst([EQUIVALENT, self.finding(cause).verdict]), None, ""
+
+    def _weigh_labels(self, ours: Floats, theirs: Floats) -> tuple[str, None, str]:
+        rows = np.flatnonzero(ours != theirs)
+        remark = f"labels differ in {len(rows):,} of {len(ours):,} rows: " + ", ".join(
+            f"row {i + 1} (Python {ours[i]:g}, R {theirs[i]:g})" for i in rows[:_SHOWN_LABELS]
+        )
+        is_rounding = self.finding("probabilities").verdict != DIFFERENT and all(
+            np.array_equal(self._predicted(side).winners + 1, side.values["Final"])
+            if side is self.ours or "Final" in self.ours.values["classes"]
+            else np.array_equal(side.values["probabilities"].argmax(axis=1) + 1, theirs)
+            for side in (self.ours, self.theirs)
+        )
+        return INCONCLUSIVE if is_rounding else DIFFERENT, None, remark
+
+    def _predicted(self, side: Observation) -> prediction.Prediction:
+        with Workers() as workers:
+            return prediction.predict(self.case.X, side.values["theta"], workers)
+
+    def _probability_objection(self) -> str:
+        if self.finding("theta").verdict == DIFFERENT:
+            return "theta is different"
+        for name, side, given in zip(
+            ("the port", "R"), (self.ours, self.theirs), self._sides("probabilities"), strict=True
+        ):
+            allowed = self._as_r_keeps(
+                tolerances.for_probabilities(self.case.design, side.values["theta"])
+            )
+            expected = self._as_r_keeps(self._predicted(side).values.T)
+            if not (replay.excess(expected, given, allowed) <= 1).all():
+                return f"{name}'s probabilities are not those of its own theta"
+        return ""
+
+    @cached_property
+    def _objection(self) -> str:
+        if "value" not in self.theirs.values:
+            return "a saved result has no optimiser calls to replay; audit with a live R"
+        return replay.objection(self.case, self.ours, self.theirs)
+
+    def _parting(self, k: int) -> str:
+        if k >= min(len(self.theirs.paths), self.case.fit_count):
+            return ""
+        parting = replay.first_parting(port_side.trace(self.case, k), self.theirs.paths[k])
+        return f"the paths of fit {k + 1} first part at {parting}"
+
+
+def _graded(excess: float, objection: str) -> tuple[str, float, str]:
+    if objection:
+        return DIFFERENT, excess, objection
+    return EQUIVALENT if excess <= 1 else INCONCLUSIVE, excess, ""

@@ -1,0 +1,162 @@
+"""Decide whether rounding is all that separates two fits.
+
+It is, if our cost and gradient agree with R's at every point that R visited, our optimiser
+takes R's very path when it is fed R's values, and those same parts made our own fit.
+"""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from rlogreg.auditing import port_side, tolerances
+from rlogreg.auditing.case import Case, Observation, Path
+from rlogreg.errors import InputError
+from rlogreg.faces.optim import optim
+from rlogreg.numerics.arrays import Floats
+from rlogreg.parity import doubles
+
+_CELLS_AT_ONCE = 2_000_000
+
+
+class _LeftPath(Exception):
+    """Our optimiser asked for something that R's did not."""
+
+
+def objection(case: Case, ours: Observation, theirs: Observation) -> str:
+    """Why rounding does not explain the difference; empty if it does."""
+    fits = len(ours.values["theta"])
+    if len(theirs.paths) != fits or theirs.values["theta"].shape != ours.values["theta"].shape:
+        return f"the script made {len(theirs.paths)} optim calls that could be watched, for {fits} fits"
+    for k, path in enumerate(theirs.paths):
+        if all(
+            _same(ours.values[q][k], theirs.values[q][k])
+            for q in ("theta", "value", "counts", "code")
+        ):
+            continue
+        if reason := _objection_to_fit(case, k, path, ours, theirs):
+            return f"fit {k + 1}: {reason}"
+    return ""
+
+
+def _objection_to_fit(
+    case: Case, k: int, path: Path, ours: Observation, theirs: Observation
+) -> str:
+    if not _same(path.par, theirs.values["theta"][k]):
+        return "the script does not return its optimiser's result"
+    if reason := _arithmetic_objection(case, case.target(k), path):
+        return reason
+    if reason := _optimiser_objection(path, theirs.values["code"][k]):
+        return reason
+    own = port_side.trace(case, k)
+    retraced = own.par, own.value, (len(own.costs), len(own.gradients))
+    if not all(
+        _same(a, ours.values[q][k])
+        for a, q in zip(retraced, ("theta", "value", "counts"), strict=True)
+    ):
+        return "the port's fit is not what its own cost, gradient and optimiser give"
+    return ""
+
+
+def _same(a: Any, b: Any) -> bool:
+    a, b = np.asarray(a, np.float64), np.asarray(b, np.float64)
+    return a.shape == b.shape and bool(doubles.same_bits(a, b).all())
+
+
+def cost_excess(case: Case, y: Floats, points: Floats, ours: Floats, theirs: Floats) -> Floats:
+    """Each error over its tolerance."""
+    errors = doubles.measure(ours, theirs).absolute
+    excess = errors / tolerances.for_costs(case.design, y, points, theirs)
+    return np.where(np.isinf(errors) & tolerances.is_on_wall(case.design, points), 1.0, excess)
+
+
+def gradient_excess(case: Case, points: Floats, ours: Floats, theirs: Floats) -> Floats:
+    return excess(ours, theirs, tolerances.for_gradients(case.design, points, case.Lambda))
+
+
+def excess(ours: Floats, theirs: Floats, allowed: Any) -> Floats:
+    errors = doubles.measure(ours, theirs).absolute
+    with np.errstate(all="ignore"):
+        return np.where(
+            errors == 0, 0.0, np.nan_to_num(errors / allowed, nan=np.inf, posinf=np.inf)
+        )
+
+
+def _arithmetic_objection(case: Case, y: Floats, path: Path) -> str:
+    size = max(1, _CELLS_AT_ONCE // len(y))
+    for name, is_gradient, results in (
+        ("cost", False, path.costs),
+        ("gradient", True, path.gradients),
+    ):
+        calls = np.flatnonzero(path.is_gradient == is_gradient)
+        for start in range(0, len(calls), size):
+            points, theirs = path.points[calls[start : start + size]], results[start : start + size]
+            evaluate = port_side.gradient if is_gradient else port_side.cost
+            ours = np.array([evaluate(case, y, point) for point in points])
+            if is_gradient:
+                over = gradient_excess(case, points, ours, theirs).max(axis=1)
+            else:
+                over = cost_excess(case, y, points, ours, theirs)
+            if not (over <= 1).all():
+                call = calls[start + int((over <= 1).argmin())] + 1
+                return f"the {name} at R's call {call} is outside the tolerance"
+    return ""
+
+
+def _optimiser_objection(path: Path, code: float) -> str:
+    results: tuple[Any, Any] = iter(path.costs), iter(path.gradients)
+    done = 0
+
+    def recalled(is_gradient: bool, x: Floats) -> Any:
+        nonlocal done
+        if (
+            done == len(path.points)
+            or path.is_gradient[done] != is_gradient
+            or not np.array_equal(x, path.points[done])
+        ):
+            raise _LeftPath
+        done += 1
+        return next(results[is_gradient])
+
+    try:
+        found = optim(
+            np.zeros(len(path.par)), lambda x: recalled(False, x), lambda x: recalled(True, x)
+        )
+    except (_LeftPath, InputError):
+        return f"fed R's own values, our optimiser leaves R's path at call {done + 1}"
+    if done < len(path.points):
+        return (
+            f"fed R's own values, our optimiser stops after {done} of R's {len(path.points)} calls"
+        )
+    if not (
+        _same(found.par, path.par) and _same(found.value, path.value) and found.convergence == code
+    ):
+        return "fed R's own values, our optimiser ends elsewhere than R's"
+    return ""
+
+
+def first_parting(ours: Path, theirs: Path) -> str:
+    """The first optimiser call at which the two paths are not the same bits."""
+    names = ("cost", "gradient")
+    sides = [_calls(ours), _calls(theirs)]
+    for number, (a, b) in enumerate(zip(*sides, strict=False), 1):
+        if a[0] != b[0]:
+            return f"call {number}: Python asks for the {names[a[0]]}, R for the {names[b[0]]}"
+        for what, part in ((f"point of the {names[a[0]]}", 1), (names[a[0]], 2)):
+            if a[part].shape != b[part].shape:
+                return f"call {number}: the {what} has another length"
+            if not _same(a[part], b[part]):
+                j = int(doubles.same_bits(a[part], b[part]).argmin())
+                python, r = doubles.show_apart(a[part][j], b[part][j])
+                element = f" in element {j + 1}" if len(a[part]) > 1 else ""
+                return f"call {number}: the {what} differs{element} (Python {python}, R {r})"
+    if len(sides[0]) == len(sides[1]):
+        return "no call: the paths are the same, and the difference arises outside the optimiser"
+    return f"call {min(map(len, sides)) + 1}: Python makes {len(sides[0])} calls, R {len(sides[1])}"
+
+
+def _calls(path: Path) -> list[tuple[bool, Floats, Floats]]:
+    results: tuple[Any, Any] = iter(path.costs), iter(path.gradients)
+    pairs = zip(path.is_gradient.tolist(), path.points, strict=True)
+    return [(kind, point, np.atleast_1d(next(results[kind]))) for kind, point in pairs]

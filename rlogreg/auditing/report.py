@@ -1,0 +1,84 @@
+"""An audit's result, and its files."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from rlogreg.auditing.blocks import Plot
+from rlogreg.auditing.case import QUANTITIES
+from rlogreg.auditing.verdicts import PASSING
+from rlogreg.errors import InputError, require_extra
+from rlogreg.files.atomic import check_destination, replacing
+
+_REPORTS = ("report.json", "report.md", "report.html")
+_QUANTITY = "|".join(name.replace(" ", "-") for name in QUANTITIES)
+_COMPANION = re.compile(rf"failure-({_QUANTITY})\.(R|py)|plot-(errors|paths-\d+)\.svg")
+
+
+@dataclass(frozen=True)
+class Report:
+    record: dict[str, Any] = field(repr=False)
+    """What report.json holds."""
+    scripts: dict[str, str] = field(repr=False)
+    """The scripts that reproduce shrunk failures, by file name."""
+
+    @property
+    def verdict(self) -> str:
+        return str(self.record["verdict"])
+
+    @property
+    def quantities(self) -> dict[str, str]:
+        """The verdict on each quantity."""
+        return dict(self.record["quantities"])
+
+    @property
+    def passed(self) -> bool:
+        return self.verdict in PASSING
+
+    def __bool__(self) -> bool:
+        return self.passed
+
+    def __getitem__(self, name: str) -> Any:
+        return self.record[name]
+
+    def __repr__(self) -> str:
+        return str(self.record["summary"])
+
+    def save(self, folder: str | PathLike[str]) -> None:
+        """Write the three reports, in place of an earlier audit's."""
+        folder = Path(folder)
+        check_can_write(folder)
+        from rlogreg.auditing import outline, rendering
+
+        blocks = outline.of(self.record)
+        texts = (
+            json.dumps(self.record, indent=1, allow_nan=False) + "\n",
+            rendering.markdown(blocks),
+            rendering.html(blocks, self.verdict),
+        )
+        plots = {block.file: block.svg for block in blocks if isinstance(block, Plot)}
+        files = {**dict(zip(_REPORTS, texts, strict=True)), **plots, **self.scripts}
+        folder.mkdir(parents=True, exist_ok=True)
+        for name, text in files.items():
+            with replacing(folder / name) as stream:
+                stream.write(text.encode(errors="surrogateescape"))
+        for path in folder.iterdir():
+            if _COMPANION.fullmatch(path.name) and path.name not in files:
+                path.unlink()
+
+
+def check_can_write(folder: Path, inputs: Iterable[Path] = ()) -> None:
+    require_extra("report", "jinja2", "matplotlib")
+    nearest = next(path for path in (folder, *folder.absolute().parents) if path.exists())
+    if not nearest.is_dir():
+        raise InputError(f"cannot write reports to {folder}: {nearest} is a file")
+    if folder.is_dir():
+        for path in folder.iterdir():
+            if path.name in _REPORTS or _COMPANION.fullmatch(path.name):
+                check_destination(path, inputs)

@@ -1,0 +1,162 @@
+"""Boil trials down to the plain data of a record, which holds none of their rows."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter, defaultdict
+from typing import Any
+
+import numpy as np
+
+from rlogreg.auditing import port_side, tolerances, verdicts
+from rlogreg.auditing.case import QUANTITIES, Observation
+from rlogreg.auditing.evidence import Trial
+from rlogreg.auditing.judging import Finding
+from rlogreg.auditing.replay import excess
+from rlogreg.auditing.verdicts import DEPARTURE, DIFFERENT, IDENTICAL, VERDICTS
+from rlogreg.model import distance
+from rlogreg.model.outcome import Stop
+
+SPREAD_POWERS = range(-8, 5)
+"""The bins of error over tolerance: each holds what is up to that power of ten, the last all more."""
+_PLOTTED_FITS = 3
+
+
+class Tally:
+    """Counts and worst errors over any number of trials."""
+
+    def __init__(self) -> None:
+        self.verdicts: Counter[str] = Counter()
+        self.departures: Counter[str] = Counter()
+        self.stops: Counter[str] = Counter()
+        self.kinds: dict[str, Counter[str]] = defaultdict(Counter)
+        self.failures: dict[str, Trial] = {}
+        """The first different trial for each quantity that is the first to go wrong in one."""
+        self.featured: tuple[str, Trial] | None = None
+        self._counts: dict[str, Counter[str]] = defaultdict(Counter)
+        self._spread: dict[str, Counter[str]] = defaultdict(Counter)
+        self._worst: dict[str, dict[str, Any]] = defaultdict(dict)
+        self._notes: dict[str, tuple[int, str]] = {}
+
+    def add(self, name: str, trial: Trial) -> None:
+        judgement = trial.judgement
+        self.verdicts[judgement.verdict] += 1
+        for kind in trial.case.kinds:
+            self.kinds[kind][judgement.verdict] += 1
+        if judgement.verdict == DEPARTURE:
+            self.departures[judgement.departure] += 1
+            return
+        self.stops.update(r_stops(trial))
+        for quantity, finding in judgement.findings.items():
+            self._add_finding(name, quantity, finding)
+        if different := judgement.having(DIFFERENT):
+            self.failures.setdefault(different[0], trial)
+        if self.featured is None or _interest(trial) > _interest(self.featured[1]):
+            self.featured = name, trial
+
+    def _add_finding(self, name: str, quantity: str, finding: Finding) -> None:
+        self._counts[quantity][finding.verdict] += 1
+        if finding.verdict == IDENTICAL:
+            self._spread[quantity]["same bits"] += 1
+        elif finding.excess is not None:
+            clipped = min(max(finding.excess, 10.0 ** SPREAD_POWERS[0]), 10.0 ** SPREAD_POWERS[-1])
+            self._spread[quantity][str(math.ceil(math.log10(clipped)))] += 1
+        rank = VERDICTS.index(finding.verdict)
+        if rank > self._notes.get(quantity, (0, ""))[0]:
+            self._notes[quantity] = rank, f"{name}: {finding.note}"
+        for measure, worst in finding.worst.items():
+            if worst.error >= self._worst[quantity].get(measure, {"error": 0.0})["error"]:
+                position = [i + 1 for i in worst.index]
+                self._worst[quantity][measure] = {
+                    "error": worst.error,
+                    "case": name,
+                    "position": position,
+                    "python": worst.python,
+                    "r": worst.r,
+                }
+
+    def quantities(self, *, generated: bool) -> dict[str, Any]:
+        return {
+            quantity: {
+                "verdict": verdicts.of_generated(counts) if generated else verdicts.worst(counts),
+                "counts": dict(counts),
+                "worst": self._worst[quantity],
+                "spread": dict(self._spread[quantity]),
+                "note": self._notes.get(quantity, (0, ""))[1],
+            }
+            for quantity in QUANTITIES
+            if (counts := self._counts.get(quantity))
+        }
+
+
+def _interest(trial: Trial) -> tuple[int, bool]:
+    """The case to show is the first of the worst, and if all is well an ordinary one."""
+    is_ordinary = (
+        trial.case.is_one_vs_all and 1 < trial.case.fit_count < 4 and len(trial.case.X) > 20
+    )
+    return VERDICTS.index(trial.judgement.verdict), is_ordinary
+
+
+def r_stops(trial: Trial) -> list[str]:
+    """How R's fits ended. Where R's theta is ours, so is the diagnosis."""
+    ours, theirs = trial.ours.values.get("theta"), trial.theirs.values.get("theta")
+    if ours is None or theirs is None:
+        return []
+    agree = np.zeros(len(theirs), bool)
+    if ours.shape == theirs.shape:
+        agree = (excess(ours, theirs, tolerances.for_theta(theirs)) <= 1).all(axis=1)
+    codes = trial.theirs.values.get("code", ())
+    return [
+        trial.ours.stops[k]
+        if agree[k]
+        else str(Stop.CAP)
+        if k < len(codes) and codes[k]
+        else "not diagnosed"
+        for k in range(len(theirs))
+    ]
+
+
+def side_by_side(trial: Trial) -> dict[str, Any]:
+    def shown(side: Observation) -> dict[str, Any]:
+        per_row = ("probabilities", "Final")
+        return {
+            q: np.asarray(v, object).tolist() for q, v in side.values.items() if q not in per_row
+        }
+
+    return {"python": shown(trial.ours), "r": shown(trial.theirs)}
+
+
+def cost_paths(trial: Trial) -> list[dict[str, Any]]:
+    """Every cost that each side's optimiser saw, for the first fits."""
+    if "theta" not in trial.ours.values:
+        return []
+    paths = trial.theirs.paths
+    return [
+        {
+            "python": port_side.trace(trial.case, k).costs.tolist(),
+            "r": paths[k].costs.tolist() if k < len(paths) else [],
+        }
+        for k in range(min(trial.case.fit_count, _PLOTTED_FITS))
+    ]
+
+
+def convergence(trial: Trial) -> list[dict[str, Any]]:
+    """How far R's own theta is from the optimum; empty if it is no theta for this data."""
+    case, theirs = trial.case, trial.theirs.values
+    is_comparable = theirs.get("classes") == trial.ours.values["classes"] and (
+        theirs["theta"].shape == trial.ours.values["theta"].shape
+        and np.isfinite(theirs["theta"]).all()
+    )
+    if not is_comparable:
+        return []
+    far = distance.measure(case.X, case.codes, theirs["theta"], case.Lambda)
+    return [
+        {
+            "class": name,
+            "stop": stop,
+            "cost_above_optimum": float(far.cost_above_optimum[k]),
+            "labels_changed": int(far.labels_changed[k]),
+            "minimum_exists": far.minimum_exists[k],
+        }
+        for k, (name, stop) in enumerate(zip(theirs["classes"], r_stops(trial), strict=True))
+    ]

@@ -1,0 +1,75 @@
+"""Results recorded from R, so that a machine without R can check its installation.
+
+`python -m rlogreg.auditing.vectors` prints a new set, from the script in RLOGREG_R_SCRIPT.
+"""
+
+from __future__ import annotations
+
+import dataclasses
+import json
+from importlib import resources
+from typing import Any
+
+import numpy as np
+
+from rlogreg.auditing import port_side
+from rlogreg.auditing.case import Case, Observation
+from rlogreg.auditing.judging import Judgement, judge
+
+_TEXTS = ("classes", "J line")
+_CASES = 24
+_LARGEST = 60  # cells of X, to keep the file small
+
+
+def check() -> tuple[dict[str, Any], list[Judgement]]:
+    """The stamp of the R that made the vectors, and the port's verdict on each."""
+    stored = json.loads((resources.files("rlogreg.data") / "vectors.json").read_text())
+    judgements = []
+    for entry in stored["cases"]:
+        y = np.array(entry["y"], object) if entry["is_one_vs_all"] else _from_hex(entry["y"])
+        X, Lambda, probe = (_from_hex(entry[key]) for key in ("X", "Lambda", "probe"))
+        case = Case(X, y, float(Lambda), probe, entry["is_one_vs_all"])
+        values = {name: v if name in _TEXTS else _from_hex(v) for name, v in entry["r"].items()}
+        judgements.append(judge(case, port_side.observe(case), Observation(values)))
+    return stored["stamp"], judgements
+
+
+def _from_hex(texts: Any) -> Any:
+    return np.vectorize(float.fromhex, [float])(texts)
+
+
+def _to_hex(values: Any) -> Any:
+    return np.vectorize(float.hex, [object])(np.asarray(values, float)).tolist()
+
+
+def _record() -> str:
+    from rlogreg.auditing import evidence, record
+    from rlogreg.auditing.r_side import RSide
+    from rlogreg.files.tables import load_iris
+
+    iris = load_iris()
+    cases = [Case.of_data(iris.iloc[:, :4], iris["Species"].to_numpy(object), 0.0)]
+    cases += [case for case in evidence.generate(10 * _CASES, 1) if 3 < case.X.size <= _LARGEST]
+    lines = []
+    with RSide() as r:
+        stamp = {**dataclasses.asdict(r.build), "script": record.fingerprint(r.script)}
+        for case in cases:
+            seen = r.observe(case)
+            is_departure = (
+                seen.error or np.isnan(seen.values["value"]).any() or "Final" in list(case.y)
+            )
+            if not is_departure and len(lines) < _CASES:
+                entry = {
+                    "is_one_vs_all": case.is_one_vs_all,
+                    "y": np.asarray(case.y).tolist() if case.is_one_vs_all else _to_hex(case.y),
+                    **{key: _to_hex(getattr(case, key)) for key in ("X", "Lambda", "probe")},
+                    "r": {
+                        name: v if name in _TEXTS else _to_hex(v) for name, v in seen.values.items()
+                    },
+                }
+                lines.append(json.dumps(entry, separators=(",", ":")))
+    return f'{{"stamp": {json.dumps(stamp)}, "cases": [\n' + ",\n".join(lines) + "\n]}"
+
+
+if __name__ == "__main__":
+    print(_record())

@@ -1,0 +1,184 @@
+"""The commands' arguments. Each imports its work only when it runs, so that --help is quick."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from rlogreg import __version__
+from rlogreg.errors import RlogregError, printable
+
+DONE, NOT_EQUIVALENT, BAD_INPUT = range(3)
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+Data = Annotated[Path, typer.Argument(metavar="DATA", help="A text table, .rds or .RData file.")]
+Features = Annotated[
+    list[str] | None,
+    typer.Option(metavar="COL,...", help="Use only these columns, in this order."),
+]
+Drop = Annotated[list[str] | None, typer.Option(metavar="COL,...", help="Leave these columns out.")]
+Decimal = Annotated[
+    str | None, typer.Option(metavar="MARK", help="'.' or ',', where the file leaves it open.")
+]
+_TARGET = typer.Option(metavar="COL", help="The column of labels.")
+_LAMBDA = typer.Option("--lambda", metavar="L", help="The penalty, 0 or more.")
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"rlogreg {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def overview(
+    version: Annotated[
+        bool,
+        typer.Option(
+            "--version", callback=_print_version, is_eager=True, help="Print the version."
+        ),
+    ] = False,
+) -> None:
+    """R's regularised logistic regression, bit for bit.
+
+    Exit status: 0 done or equivalent, 1 not shown equivalent, 2 bad input or no R.
+    """
+
+
+@app.command()
+def demo() -> None:
+    """Run the tutorial's job on iris, as R does after set.seed(1)."""
+    from rlogreg.cli.demo import run
+
+    run()
+
+
+@app.command()
+def fit(
+    data: Data,
+    target: Annotated[str, _TARGET],
+    Lambda: Annotated[float, _LAMBDA] = 1.0,
+    features: Features = None,
+    drop: Drop = None,
+    solver: Annotated[
+        str, typer.Option(metavar="S", help="'r' for R's numbers, 'converged' for the optimum.")
+    ] = "r",
+    out: Annotated[
+        Path | None, typer.Option(metavar="MODEL", help="Save as .json or .rds.")
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON with exact floats.")] = False,
+    decimal: Decimal = None,
+) -> None:
+    """Fit one class against the rest, for each class of a table."""
+    from rlogreg.cli.fit import run
+
+    run(data, target, Lambda, features or [], drop or [], solver, out, as_json, decimal)
+
+
+@app.command()
+def predict(
+    model: Annotated[Path, typer.Argument(metavar="MODEL", help="A .json or .rds model.")],
+    data: Data,
+    features: Features = None,
+    drop: Drop = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="CSV", help="Write here instead of printing.")
+    ] = None,
+    decimal: Decimal = None,
+) -> None:
+    """Give a label and the probabilities for each row, as CSV."""
+    from rlogreg.cli.predict import run
+
+    run(model, data, features or [], drop or [], out, decimal)
+
+
+@app.command()
+def audit(
+    data: Annotated[
+        Path | None,
+        typer.Argument(metavar="[DATA]", help="Judge on this table, not on generated cases."),
+    ] = None,
+    target: Annotated[str | None, _TARGET] = None,
+    Lambda: Annotated[float | None, _LAMBDA] = None,
+    features: Features = None,
+    drop: Drop = None,
+    r_script: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE",
+            help="The R script to judge. Default: RLOGREG_R_SCRIPT, else rlogreg's own.",
+        ),
+    ] = None,
+    against: Annotated[
+        Path | None,
+        typer.Option(metavar="MODEL.rds", help="Judge a result that R saved; needs no R."),
+    ] = None,
+    examples: Annotated[
+        int | None,
+        typer.Option(metavar="N", help="Cases to generate. Default: 450, or none with DATA."),
+    ] = None,
+    seed: Annotated[int, typer.Option(metavar="N", help="For the generated cases.")] = 1,
+    public_data: Annotated[
+        bool, typer.Option("--public-data", help="Add ten data sets from R, mlbench and kernlab.")
+    ] = False,
+    timeout: Annotated[
+        float, typer.Option(metavar="SECONDS", help="For each call to R; large data gets more.")
+    ] = 30.0,
+    out: Annotated[Path, typer.Option(metavar="DIR", help="Where the reports go.")] = Path(
+        "rlogreg-audit"
+    ),
+    decimal: Decimal = None,
+) -> None:
+    """Judge whether the port gives what R gives, and write reports."""
+    from rlogreg.cli.audit import run
+
+    passed = run(
+        out,
+        data=data,
+        target=target,
+        Lambda=Lambda,
+        features=features or [],
+        drop=drop or [],
+        decimal=decimal,
+        r_script=r_script,
+        against=against,
+        examples=examples,
+        seed=seed,
+        public_data=public_data,
+        timeout=timeout,
+    )
+    raise typer.Exit(DONE if passed else NOT_EQUIVALENT)
+
+
+@app.command()
+def doctor() -> None:
+    """Check this installation, and say how to mend it."""
+    from rlogreg.cli.doctor import run
+
+    raise typer.Exit(DONE if run() else NOT_EQUIVALENT)
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    try:
+        app(prog_name="rlogreg")
+    except RlogregError as error:
+        _fail(str(error))
+    except OSError as error:
+        _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+    except MemoryError:
+        _fail("there is not enough memory for this input")
+
+
+def _fail(message: str) -> None:
+    print("Error:", "\n".join(map(printable, message.splitlines())), file=sys.stderr)
+    sys.exit(BAD_INPUT)

@@ -1,0 +1,43 @@
+"""rlogreg audit."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Any
+
+from rlogreg.auditing.record import convergence_sentence
+from rlogreg.auditing.run import audit
+from rlogreg.auditing.verdicts import DEPARTURE, PASSING
+from rlogreg.cli import terminal
+from rlogreg.errors import printable
+
+
+@terminal.announcing_compilation()
+def run(out: Path, **arguments: Any) -> bool:
+    """Whether the audit passed."""
+    with terminal.progress_bar("Auditing") as progress:
+        report = audit(out=out, progress=progress, **arguments)
+    record = report.record
+    print(printable(record["summary"]), end="\n\n")
+    terminal.print_table(["Quantity", "Verdict"], list(report.quantities.items()))
+
+    lines = [""]
+    if generated := record["generated"]:
+        counts = generated["counts"]
+        lines.append(
+            f"{generated['cases']:,} cases: {generated['inconclusive_share']:.1%} inconclusive, "
+            f"{counts.get(DEPARTURE, 0):,} documented departures."
+        )
+    for part in [*filter(None, [generated]), *record["data_sets"]]:
+        failing = [
+            (q, entry) for q, entry in part["quantities"].items() if entry["verdict"] not in PASSING
+        ]
+        lines += [f"{quantity}, {entry['note']}" for quantity, entry in failing[:3]]
+    if record["data"]:
+        lines.append(convergence_sentence(record["data_sets"][0]))
+    if record["script"] and record["script"]["is_bundled"]:
+        lines.append("That script is rlogreg's own; name yours with --r-script.")
+    lines += [f"Reproduce with {out / name}" for name in report.scripts]
+    lines.append(f"Reports: {out / 'report.html'}, report.md and report.json")
+    print("\n".join(map(printable, lines)))
+    return report.passed
