@@ -30,7 +30,7 @@ _SHAPES = {  # the ranges of rows and of features
 _LONG = (2049, 4500), (1, 10)  # more than one block of rows
 _SCALES = {"unit": (0, 0), "mixed": (-3, 3), "extreme": (-12, 12), "huge": (5, 18)}  # powers of ten
 _COLUMNS = ("normal", "integer", "binary", "constant", "duplicate", "offset", "outlier", "skewed")
-_CLASSES = ("noisy", "random", "separable", "imbalanced")
+_CLASSES = ("noisy", "random", "separable", "imbalanced", "tied")
 _LAMBDAS = {
     "0": st.just(0.0),
     "1": st.just(1.0),
@@ -99,7 +99,7 @@ def cases(draw: st.DrawFn) -> Case:
     count = draw(st.sampled_from([3, 2, 1, *range(4, 11)])) if call == "one-vs-all" else 2
     centred = X / units - (X / units).mean(axis=0)
     scores = centred @ random.normal(size=(X.shape[1], count)) * 4
-    pattern = _pick(draw, kinds, "classes", _CLASSES)
+    pattern = _pick(draw, kinds, "classes", _CLASSES[:-1] * 3 + _CLASSES[-1:])
     if pattern != "separable":
         scores = scores * (pattern != "random") + random.gumbel(size=scores.shape)
     if pattern == "imbalanced":
@@ -107,6 +107,8 @@ def cases(draw: st.DrawFn) -> Case:
     y: Any = scores.argmax(axis=1)
     if pattern != "separable":  # so that the classes asked for all occur, rows permitting
         y[random.permutation(len(y))[:count]] = np.arange(min(count, len(y)))
+    if pattern == "tied":  # each row once in each of two classes, so that their fits are equal
+        X, y, count = np.repeat(X, 2, axis=0), np.tile([0, 1], len(X)), 2
     if call == "one-vs-all":
         y = _labelled(draw, kinds, y, count)
     else:

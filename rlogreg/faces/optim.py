@@ -168,7 +168,7 @@ def _tracer(every: int) -> Callable[[int, float], None]:
         if is_first:
             print(f"initial  value {value:f} ")
         is_first = False
-        if iteration % every == 0:
+        if iteration > 1 and iteration % every == 0:
             print(f"iter{iteration:4d} value {value:f}")
 
     return trace

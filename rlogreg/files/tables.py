@@ -44,8 +44,8 @@ def read_table(path: str | PathLike[str], *, decimal: str | None = None) -> pd.D
 def load_iris() -> pd.DataFrame:
     """R's iris: Edgar Anderson's 150 flowers, as published by Fisher in 1936."""
     with resources.as_file(resources.files("rlogreg") / "data" / "iris.csv") as path:
-        # With one decimal R's reading is correctly rounded, so nothing need be compiled.
-        return pd.read_csv(path, float_precision="round_trip")
+        # Every reader agrees on numbers with one decimal, so nothing need be compiled.
+        return pd.read_csv(path)
 
 
 def open_table(path: Path, decimal: str | None = None) -> Table:

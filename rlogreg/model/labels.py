@@ -46,8 +46,9 @@ def _as_column(y: Any) -> Any:
         column = column[:, 0]
     if column.ndim != 1:
         raise InputError(f"y must hold one label per row, but has shape {column.shape}")
-    if column.dtype.kind in "biuf":
-        return column.astype(column.dtype.newbyteorder("="), copy=False)
+    if column.dtype.kind in "biuf":  # in a type that pandas can index by
+        is_odd_float = column.dtype.char in "eg"
+        return column.astype(float if is_odd_float else column.dtype.newbyteorder("="), copy=False)
     return column if is_typed else pd.Series(column, dtype=object).infer_objects()
 
 

@@ -132,5 +132,7 @@ def read_numbers(text: Input, offsets: Input, mark: int, out: Floats) -> tuple[i
         if cell_kind == TEXT:
             return TEXT, i
         out[i] = -value if is_negative else value
+        if is_negative and value == 0 and end < offsets[i + 1]:
+            cell_kind = DOUBLE  # so R has it, and the zero keeps its sign
         kind = max(kind, cell_kind)
     return kind, len(out)

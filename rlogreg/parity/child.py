@@ -6,8 +6,10 @@ because it would bring in the system's C++ library, which may be too old for a c
 
 from __future__ import annotations
 
+import contextlib
 import ctypes
 import os
+import resource
 import select
 import signal
 import sys
@@ -18,6 +20,7 @@ from typing import Any
 
 from rlogreg.files.r_value import NULL, RValue
 
+_STACK_BYTES = 120 * 2**20
 _KINDS = {
     "LGLSXP": "logical",
     "INTSXP": "integer",
@@ -108,6 +111,11 @@ def main() -> None:
     connection = Connection(int(sys.argv[1]))
     os.set_inheritable(connection.fileno(), False)
     threading.Thread(target=_end_with_parent, args=(connection,), daemon=True).start()
+    # rpy2 turns off R's stack check. With more room, endless recursion is still a plain R error.
+    soft, hard = resource.getrlimit(resource.RLIMIT_STACK)
+    if 0 < soft < _STACK_BYTES:
+        with contextlib.suppress(ValueError, OSError):
+            resource.setrlimit(resource.RLIMIT_STACK, (_STACK_BYTES, hard))
     bridge = _Bridge()
     connection.send("ready")
     while True:

@@ -103,7 +103,8 @@ class _Walk:
     def vectors(self, python: Any, r: Any, path: str) -> None:
         (kind, ours), (r_kind, theirs) = _elements(python), _elements(r)
         if "NA" in (kind, r_kind) and ours is not None and theirs is not None:
-            ours, theirs = _as_objects(ours), _as_objects(theirs)  # a bare NA has any type
+            if ours.dtype != theirs.dtype:  # a bare NA has any type
+                ours, theirs = _as_objects(ours), _as_objects(theirs)
         elif self.differ(path, "types differ:", kind, r_kind) or ours is None or theirs is None:
             return
         if self.differ(path, "shapes differ:", ours.shape, theirs.shape):

@@ -72,5 +72,7 @@ def show_apart(python: float, r: float) -> tuple[str, str]:
     return pair
 
 
-def show(value: float, digits: int = 17) -> str:
-    return "NA" if is_na(value) else "NaN" if np.isnan(value) else f"{value:.{digits}g}"
+def show(value: float, digits: int) -> str:
+    if np.isnan(value):
+        return "NA" if is_na(value) else "NaN"
+    return f"{value:.{digits}g}" if digits < 17 else repr(float(value))

@@ -1,0 +1,46 @@
+"""python -m benchmarks [GROUP ...] [--publish]"""
+
+import argparse
+import warnings
+
+from benchmarks import optimum, processes, publishing, same_bits
+
+GROUPS = {
+    group.__name__: group
+    for group in (
+        same_bits.one_vs_all,
+        same_bits.train,
+        same_bits.scaling,
+        same_bits.direct,
+        same_bits.predict,
+        same_bits.optim,
+        same_bits.descent,
+        optimum.converged,
+        optimum.estimator,
+        processes.reading,
+        processes.commands,
+    )
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description="Time each interface beside its peer.")
+    parser.add_argument("groups", nargs="*", help=f"any of: {', '.join(GROUPS)}")
+    parser.add_argument("--publish", action="store_true", help="rewrite docs/performance.md")
+    options = parser.parse_args()
+    if options.groups and (options.publish or not set(options.groups) <= GROUPS.keys()):
+        parser.error(f"name some of {', '.join(GROUPS)}; or none, to --publish them all")
+
+    warnings.simplefilter("ignore")
+    print(publishing.HEADER)
+    rows = []
+    for name in options.groups or GROUPS:
+        for row in GROUPS[name]():
+            print(publishing.line(row), flush=True)
+            rows.append(row)
+    print(f"\n{publishing.means(rows)}")
+    if options.publish:
+        publishing.publish(rows)
+
+
+main()

@@ -1,0 +1,94 @@
+"""The figures as Markdown and as a plot."""
+
+import re
+from pathlib import Path
+from statistics import geometric_mean
+
+from matplotlib.figure import Figure
+
+from benchmarks import optimum, same_bits
+from benchmarks.measuring import Row
+
+DOCS = Path(__file__).parent.parent / "docs"
+HEADER = (
+    "| Interface | Input | rlogreg | Peer | Its time | Speed-up | Peak memory | Agreement |\n"
+    "|---|---|--:|---|--:|--:|--:|---|"
+)
+MEANS = (
+    ("OneVsAllFunction", same_bits.LARGE, "R"),
+    ("OneVsAllFunction", same_bits.SMALL, "R"),
+    ('solver="converged"', optimum.SETS, "the fastest peer"),
+)
+
+
+def duration(seconds: float | None) -> str:
+    if seconds is None:
+        return ""
+    unit, size = (
+        ("s", 1) if seconds >= 0.9995 else ("ms", 1e3) if seconds >= 9.995e-4 else ("µs", 1e6)
+    )
+    return f"{seconds * size:.3g} {unit}"
+
+
+def line(row: Row) -> str:
+    ratio = "" if not row.ratio else f"{row.ratio:.0f}" if row.ratio >= 10 else f"{row.ratio:.2g}"
+    memory = (
+        ""
+        if row.peak_bytes is None
+        else f"{row.peak_bytes / 1e6:,.0f} MB"
+        if row.peak_bytes > 1e6
+        else "< 1 MB"
+    )
+    cells = (
+        f"`{row.interface}`",
+        row.input,
+        duration(row.seconds),
+        row.peer,
+        duration(row.peer_seconds),
+        ratio,
+        memory,
+        row.agreement,
+    )
+    return f"| {' | '.join(cells)} |"
+
+
+def means(rows: list[Row]) -> str:
+    lines = []
+    for interface, names, peer in MEANS:
+        if ratios := [
+            row.ratio for row in rows if row.interface == interface and row.input in names
+        ]:
+            lines.append(
+                f"- `{interface}` on {'; '.join(names)}: **{geometric_mean(ratios):.3g} times** {peer} "
+                f"(geometric mean; the least is {min(ratios):.3g})."
+            )
+    return "\n".join(lines)
+
+
+def publish(rows: list[Row]) -> None:
+    page = DOCS / "performance.md"
+    figures = "\n".join(
+        [means(rows), "", "![Speed-ups](performance.svg)", "", HEADER, *map(line, rows)]
+    )
+    page.write_text(
+        re.sub(
+            r"(?s)(?<=<!-- figures -->\n).*(?=\n<!-- end -->)", lambda _: figures, page.read_text()
+        )
+    )
+
+    figure = Figure(figsize=(9, 3.6), layout="constrained")
+    titles = {
+        "OneVsAllFunction": "R's bits: times as fast as R",
+        'solver="converged"': "The optimum: times the fastest peer",
+    }
+    for axes, (interface, title) in zip(figure.subplots(1, 2), titles.items(), strict=True):
+        shown = [row for row in reversed(rows) if row.interface == interface and row.ratio]
+        bars = axes.barh(
+            [row.input for row in shown], [row.ratio for row in shown], color="#0072b2"
+        )
+        axes.bar_label(bars, fmt=lambda ratio: f"{ratio:.{int(ratio < 10)}f}", padding=2)
+        axes.set_title(title, size=11)
+        axes.spines[["top", "right"]].set_visible(False)
+    figure.savefig(
+        DOCS / "performance.svg", metadata=dict.fromkeys(("Date", "Creator", "Format", "Type"))
+    )

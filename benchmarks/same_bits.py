@@ -1,0 +1,102 @@
+"""The interfaces that promise R's bits, beside R."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+import rlogreg
+from benchmarks.measuring import Row, agreement, beside_r, data, measured, r, timed
+from rlogreg import logistic_regression
+from rlogreg.model.training import train_one
+
+SMALL = ("iris", "Pima", "Sonar", "Vehicle")
+LARGE = ("spam", "Satellite", "LetterRecognition", "Shuttle")
+UNTUNED = ("mtcars", "30,000 x 33 x 5", "200,000 x 3 x 2", "300 x 800 x 3")
+
+
+def one_vs_all() -> Iterator[Row]:
+    def fit(X: Any, y: Any) -> dict[str, Any]:
+        result = rlogreg.OneVsAllFunction(X, y, 1)
+        return {"Predict": result.Predict, "Theta": result.Theta}
+
+    for name in (*SMALL, *LARGE, *UNTUNED):
+        X, y = data(name)
+        work = partial(fit, X, y)
+        yield beside_r("OneVsAllFunction", name, work, "OneVsAllFunction(X, y, 1)", X=X, y=y)
+
+
+def train() -> Iterator[Row]:
+    for name in ("100 x 5", "100,000 x 20", "1,000,000 x 20", "5,000 x 300"):
+        X, y = data(name)
+        work = partial(rlogreg.TrainLogisticReg, X, y, 1)
+        yield beside_r("TrainLogisticReg", name, work, "TrainLogisticReg(X, y, 1)", X=X, y=y)
+
+
+def scaling() -> Iterator[Row]:
+    for name in ("100,000 x 20", "1,000,000 x 20", "10,000,000 x 20"):
+        X, y = data(name)
+        seconds, _ = timed(partial(rlogreg.TrainLogisticReg, X, y, 1))
+        yield Row(
+            "TrainLogisticReg, per iteration",
+            name,
+            seconds / train_one(X, y, 1, "r")[1].gradient_calls,
+        )
+
+
+def direct() -> Iterator[Row]:
+    for name in ("100 x 5", "100,000 x 20", "2,000 x 1,000"):
+        X, y = data(name)
+        theta = np.cos(np.arange(X.shape[1])) / np.sqrt(X.shape[1])
+        for function in (rlogreg.CostFunction, rlogreg.GradFunction):
+            code = f"drop({function.__name__}(X, y, theta, 1))"
+            work = partial(function, X, y, theta, 1)
+            yield beside_r(function.__name__, name, work, code, X=X, y=y, theta=theta, m=len(X))
+
+
+def predict() -> Iterator[Row]:
+    code = 'classes[max.col(1 / (1 + exp(-cbind(1, X) %*% t(theta))), "first")]'
+    for name in ("iris", "LetterRecognition", "1,000,000 x 20 x 3"):
+        X, y = data(name)
+        fit = rlogreg.OneVsAllFunction(X[:20_000], y[:20_000], 1, verbose=False)
+        variables = {"X": X, "theta": fit.Theta.to_numpy(), "classes": fit.classes}
+        yield beside_r("predict", name, partial(fit.predict, X), code, **variables)
+
+
+def optim() -> Iterator[Row]:
+    def banana(x: Any) -> float:
+        a, b = x.tolist()
+        return 100 * ((b - a * a) * (b - a * a)) + (1 - a) * (1 - a)
+
+    code = 'optim(c(-1.2, 1), banana, method = "BFGS")$par'
+    r().eval("banana <- function(x) 100 * (x[2] - x[1] * x[1])^2 + (1 - x[1])^2")
+    yield beside_r(
+        "optim", "Rosenbrock, no gradient", lambda: rlogreg.optim([-1.2, 1], banana).par, code
+    )
+
+    X, y = data("20,000 x 30")
+    functions = rlogreg.CostFunction, rlogreg.GradFunction
+    code = 'optim(numeric(30), CostFunction, GradFunction, X = X, y = y, Lambda = 1, method = "BFGS")$par'
+    work = partial(rlogreg.optim, np.zeros(30), *functions, X=X, y=y, Lambda=1)
+    yield beside_r("optim", "logistic, 20,000 x 30", lambda: work().par, code, X=X, y=y, m=len(X))
+
+
+def descent() -> Iterator[Row]:
+    def plain(X: Any, y: Any, steps: int) -> Any:
+        theta = np.zeros(X.shape[1])
+        for _ in range(steps):
+            theta -= 0.1 * (X.T @ (1 / (1 + np.exp(-(X @ theta))) - y) / len(y))
+        return theta
+
+    iris = logistic_regression.iris
+    jobs = {
+        "iris": (iris.data[:, :2], iris.target != 0, 70_000),
+        "50,000 x 10": (*data("50,000 x 10"), 500),
+    }
+    for name, (X, y, steps) in jobs.items():
+        peer_seconds, theirs = timed(partial(plain, X, y * 1.0, steps))
+        seconds, peak, ours = measured(partial(logistic_regression.logistic_reg, 0.1, X, y, steps))
+        yield Row(
+            "logistic_reg", name, seconds, "NumPy loop", peer_seconds, peak, agreement(ours, theirs)
+        )

@@ -1,0 +1,60 @@
+import functools
+
+import numpy as np
+import pytest
+from hypothesis import HealthCheck, settings
+
+import rlogreg
+from rlogreg.auditing.r_side import RSide, choose_script
+from rlogreg.parity import RSession
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if {"r", "r_side"} & set(item.fixturenames):
+            item.add_marker(pytest.mark.r)
+
+
+@pytest.fixture(scope="session")
+def r_side():
+    """The script under test, watched by the harness."""
+    with RSide() as side:
+        yield side
+
+
+@pytest.fixture(scope="session")
+def r():
+    """A plain R with the script under test."""
+    with RSession(choose_script()) as session:
+        yield session
+
+
+@pytest.fixture(scope="session")
+def public_data(r_side):
+    return functools.cache(r_side.public_data)
+
+
+@pytest.fixture
+def iris():
+    table = rlogreg.load_iris()
+    return table.drop(columns="Species"), table["Species"]
+
+
+@pytest.fixture
+def iris_csv(tmp_path):
+    rlogreg.load_iris().to_csv(tmp_path / "iris.csv", index=False)
+    return tmp_path / "iris.csv"
+
+
+@pytest.fixture
+def random():
+    return np.random.default_rng(2027)

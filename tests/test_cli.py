@@ -1,0 +1,130 @@
+import json
+import os
+import shutil
+import sys
+
+import pytest
+from helpers import TOP, command, python
+
+from rlogreg.cli import terminal
+
+
+def test_import_and_help_load_nothing_heavy():
+    done = python("-X", "importtime", "-m", "rlogreg", "--help")
+    loaded = {line.split("|")[-1].strip() for line in done.stderr.splitlines()}
+    assert "rlogreg" in loaded
+    assert not {"numba", "pandas", "numpy"} & loaded
+    assert all(name in done.stdout for name in ("demo", "fit", "predict", "audit", "doctor"))
+
+
+def test_fit_prints_coefficients_and_convergence(capsys, iris_csv):
+    done = command(capsys, "fit", iris_csv, "--target", "Species", "--drop", "Sepal.Width")
+    assert done.status == 0
+    assert all(
+        part in done.out
+        for part in ("(Intercept)", "Petal.Width", "iteration cap", "above the optimum")
+    )
+    assert "Sepal.Width" not in done.out
+    assert "--solver converged" in done.err
+    best = command(
+        capsys, "fit", iris_csv, "--target", "Species", "--solver", "converged", "--json"
+    )
+    assert [fit["stop"] for fit in json.loads(best.out)["fits"]] == ["converged"] * 3
+    assert "Warning" not in best.err
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        (["--lambda", "-1"], "Lambda"),
+        (["--solver", "newton"], "solver"),
+        (["--out", "m.pkl"], ".json or .rds"),
+        (["--out", "nowhere/m.json"], "no folder"),
+        (["--features", "Species"], "cannot be a feature"),
+        (["--features", "Petal.Width", "--drop", "Sepal.Width"], "not both"),
+        (["--drop", "petal.width"], "Did you mean 'Petal.Width'"),
+    ],
+)
+def test_bad_options(capsys, iris_csv, options, message):
+    done = command(capsys, "fit", iris_csv, "--target", "Species", *options)
+    assert (done.status, done.out) == (2, "")
+    assert message in done.err
+
+
+@pytest.mark.parametrize("name", ["absent.csv", "."])
+def test_a_missing_file(capsys, name):
+    done = command(capsys, "fit", name, "--target", "y")
+    assert done.status == 2
+    assert name in done.err
+
+
+@pytest.mark.parametrize("is_terminal", [True, False])
+def test_long_work_shows_progress(capsys, monkeypatch, is_terminal):
+    monkeypatch.setattr(terminal, "_PATIENCE", 0)
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: is_terminal)
+    monkeypatch.setenv("TERM", "xterm")
+    with terminal.progress_bar("Fitting") as progress:
+        progress(0.5)
+    out, err = capsys.readouterr()
+    assert out == ""
+    assert "Fitting" in err
+    assert "50%" in err
+
+
+def test_doctor_describes_r(capsys, r_side):
+    done = command(capsys, "doctor")
+    assert done.status == 0
+    assert all(
+        part in done.out for part in ("pass: 24 of 24", r_side.build.version, r_side.build.blas)
+    )
+    assert ("identical: this R" in done.out) == r_side.build.is_reference
+
+
+def test_without_r(capsys, monkeypatch, tmp_path):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.delenv("R_HOME", raising=False)
+    audit, doctor = command(capsys, "audit", "--out", tmp_path / "out"), command(capsys, "doctor")
+    assert audit.status == 2
+    assert "apt-get install r-base-core" in audit.err
+    assert "apt-get install r-base-core" in doctor.out
+    assert "pass: 24 of 24" in doctor.out
+
+
+@pytest.mark.r
+def test_doctor_mends_an_rpy2_that_does_not_load(capsys, monkeypatch, tmp_path):
+    (tmp_path / "rpy2.py").write_text("raise ImportError('undefined symbol: R_getVar')")
+    monkeypatch.syspath_prepend(tmp_path)
+    report = command(capsys, "doctor").out
+    assert "pip install rpy2==3.5.17" in report
+    assert "R_getVar" in report
+
+
+def test_a_missing_extra_is_one_line(capsys, monkeypatch, iris_csv):
+    monkeypatch.setattr("rlogreg.errors.find_spec", lambda name: None)
+    done = command(capsys, "fit", iris_csv, "--target", "Species", "--out", "m.rds")
+    assert (
+        done.err
+        == 'Error: rdata is not installed: run pip install ".[rds]" in rlogreg\'s checkout\n'
+    )
+
+
+def test_the_wheel_holds_all_and_runs_without_r(tmp_path):
+    source, site = tmp_path / "source", tmp_path / "site"
+    for name in ("rlogreg", "reference_r"):
+        shutil.copytree(TOP / name, source / name, ignore=shutil.ignore_patterns("__pycache__"))
+    for name in ("pyproject.toml", "README.md", "LICENSE"):
+        shutil.copy(TOP / name, source)
+    wanted = {path.relative_to(source) for path in source.glob("*/**/*") if path.is_file()}
+    built = python("-m", "build", "--no-isolation", "--wheel", source)
+    assert built.returncode == 0, built.stderr
+    shutil.unpack_archive(next(source.glob("dist/*.whl")), site, "zip")
+    assert [
+        path
+        for path in wanted
+        if not (site / path).exists() and not (site / "rlogreg" / path).exists()
+    ] == []
+    code = "import rlogreg.cli.app as app; print(app.__file__); app.main()"
+    done = python("-c", code, "demo", cwd=site, env={**os.environ, "PATH": ""})
+    assert done.stdout.startswith(str(site))
+    assert '[1] "J 0.453113813210367"' in done.stdout
+    assert "Compiling" in done.stderr

@@ -1,0 +1,127 @@
+"""The port against the R script, through the audit's own harness."""
+
+import os
+
+import numpy as np
+import pandas as pd
+import pytest
+from helpers import assert_as_r_gives, assert_same_bits, command, logistic_data
+from hypothesis import event, given, settings
+
+import rlogreg
+from rlogreg.auditing import vectors
+from rlogreg.auditing.case import Case
+from rlogreg.auditing.evidence import try_case
+from rlogreg.auditing.generation import cases
+from rlogreg.auditing.r_side import PUBLIC_DATA, bundled_script, choose_script
+from rlogreg.parity import RSession
+
+
+def assert_agrees(r_side, case):
+    judgement = try_case(r_side, case).judgement
+    refused = ["different"] + ["equivalent", "inconclusive"] * r_side.build.is_reference
+    assert not judgement.having(*refused), str(judgement)
+    return judgement
+
+
+def test_ci_runs_on_a_reference_build(r_side):
+    assert r_side.build.is_reference or not os.environ.get("RLOGREG_REQUIRE_REFERENCE"), (
+        r_side.build
+    )
+
+
+def test_the_probe_notices_other_arithmetic(r):
+    from rlogreg.parity.r_build import probe
+
+    r.eval('options(matprod = "internal")')
+    try:
+        assert not probe(r).is_reference
+    finally:
+        r.eval('options(matprod = "default")')
+
+
+@settings(max_examples=600)
+@given(case=cases())
+def test_generated_cases(r_side, case):
+    event(assert_agrees(r_side, case).verdict)
+
+
+@pytest.mark.parametrize("Lambda", [0, 1])
+@pytest.mark.parametrize("name", list(PUBLIC_DATA)[:8])
+def test_public_data(r_side, public_data, name, Lambda):
+    judgement = assert_agrees(r_side, Case.of_data(*public_data(name), Lambda))
+    assert {"theta", "probabilities", "Final", "J line"} <= judgement.findings.keys()
+
+
+def test_a_fit_that_threads_share(r_side, random):
+    X, y = logistic_data(random, 40_001, 9)
+    assert_agrees(r_side, Case(X * 10.0 ** np.linspace(-1, 2, 9), y, 1.0, np.full(10, 0.01), False))
+
+
+def test_recorded_vectors():
+    stamp, judgements = vectors.check()
+    assert all(stamp["probes"].values())
+    assert [judgement.verdict for judgement in judgements] == ["identical"] * 24
+
+
+@pytest.fixture(scope="module")
+def both_scripts():
+    with RSession() as session:
+        session.assign("paths", [str(bundled_script()), str(choose_script().absolute())])
+        session.eval("""
+            scripts <- lapply(paths, function(path) { e <- new.env(); source(path, e); e })
+            results <- function(s, X, y, Lambda, probe, is_one_vs_all) {
+              m <<- nrow(X)
+              target <- if (is_one_vs_all) y == y[1] else y
+              direct <- lapply(c(s$CostFunction, s$GradFunction), function(f)
+                list(f(cbind(1, X), target, probe, Lambda), f(X[, 1, drop = FALSE], target, 1, 1)))
+              fitter <- if (is_one_vs_all) s$OneVsAllFunction else s$TrainLogisticReg
+              printed <- capture.output(fit <- tryCatch(fitter(X, y, Lambda), error = conditionMessage))
+              list(direct, fit, printed, m)
+            }
+            agree <- function(...) identical(results(scripts[[1]], ...), results(scripts[[2]], ...))
+        """)
+        yield session
+
+
+@pytest.mark.r
+@settings(max_examples=150)
+@given(case=cases())
+def test_our_r_script_is_identical_to_the_one_under_test(both_scripts, case):
+    assert both_scripts.call("agree", case.X, case.y, case.Lambda, case.probe, case.is_one_vs_all)
+
+
+def test_the_public_functions_print_and_return_what_r_does(r, r_side, random, capsys):
+    X, y = logistic_data(random, 80, 3)
+    for name, target in (("TrainLogisticReg", y), ("OneVsAllFunction", np.where(y, "b", "a"))):
+        ours, theirs = getattr(rlogreg, name)(X=X, y=target, Lambda=2), r.call(name, X, target, 2)
+        lines = capsys.readouterr().out.splitlines()
+        assert_as_r_gives(r_side, *([float(s[7:-1]) for s in side] for side in (lines, r.output)))
+        assert lines == r.output or not r_side.build.is_reference
+        if name == "OneVsAllFunction":
+            assert_as_r_gives(r_side, ours["Predict"], theirs["Predict"])
+            ours, theirs = ours["Theta"], theirs["Theta"]
+        assert_as_r_gives(r_side, ours, theirs)
+
+
+def test_demo_is_the_tutorial_after_seed_one(r, r_side, capsys):
+    theirs = r.eval("""
+        set.seed(1); rows <- sample(150); train <- iris[rows[1:90], ]; test <- iris[rows[-(1:90)], ]
+        theta <- OneVsAllFunction(as.matrix(train[1:4]), as.character(train$Species), 0)$Theta
+        best <- max.col(plogis(cbind(1, as.matrix(test[1:4])) %*% t(theta)), "first")
+        list(rows = rows, theta = unname(theta), table = matrix(table(rownames(theta)[best], test$Species), 3))
+    """)
+    done = command(capsys, "demo")
+    lines = done.out.splitlines()
+    assert ", ".join(map(str, theirs["rows"][:10])) in lines[0]
+    assert lines[3:6] == r.output or not r_side.build.is_reference
+    assert_as_r_gives(
+        r_side, np.array([line.split()[1:] for line in lines[8:13]], float).T, theirs["theta"]
+    )
+    assert_same_bits(np.array([line.split()[1:] for line in lines[15:18]], int), theirs["table"])
+    assert [line.split()[0] for line in lines[15:18]] == ["setosa", "versicolor", "virginica"]
+
+
+def test_bundled_iris_is_rs(r):
+    assert_same_bits(rlogreg.load_iris(), r.eval("iris"))
+    assert isinstance(rlogreg.load_iris(), pd.DataFrame)
