@@ -38,7 +38,8 @@ def python_peer(make: Callable[[int, float], Any]) -> Callable[..., Any]:
 
 
 GLMNET = """t(apply(targets, 1, function(y) as.numeric(coef(glmnet::glmnet(
-    X, y, "binomial", alpha = 0, lambda = 1 / nrow(X), standardize = FALSE, thresh = tolerance)))))"""
+    X, y, "binomial", alpha = 0, lambda = 1 / nrow(X),
+    standardize = FALSE, thresh = tolerance)))))"""
 
 
 def glmnet(X: Any, targets: list[Any], tolerance: float) -> Any:

@@ -59,8 +59,8 @@ def means(rows: list[Row]) -> str:
             row.ratio for row in rows if row.interface == interface and row.input in names
         ]:
             lines.append(
-                f"- `{interface}` on {'; '.join(names)}: **{geometric_mean(ratios):.3g} times** {peer} "
-                f"(geometric mean; the least is {min(ratios):.3g})."
+                f"- `{interface}` on {'; '.join(names)}: **{geometric_mean(ratios):.3g} times** "
+                f"{peer} (geometric mean; the least is {min(ratios):.3g})."
             )
     return "\n".join(lines)
 

@@ -77,7 +77,8 @@ def optim() -> Iterator[Row]:
 
     X, y = data("20,000 x 30")
     functions = rlogreg.CostFunction, rlogreg.GradFunction
-    code = 'optim(numeric(30), CostFunction, GradFunction, X = X, y = y, Lambda = 1, method = "BFGS")$par'
+    code = """optim(numeric(30), CostFunction, GradFunction,
+        X = X, y = y, Lambda = 1, method = "BFGS")$par"""
     work = partial(rlogreg.optim, np.zeros(30), *functions, X=X, y=y, Lambda=1)
     yield beside_r("optim", "logistic, 20,000 x 30", lambda: work().par, code, X=X, y=y, m=len(X))
 

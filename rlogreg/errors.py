@@ -42,5 +42,5 @@ def listing(names: Iterable[object], most: int = 10) -> str:
 
 
 def printable(text: str) -> str:
-    """Control characters as escapes, so that users' text cannot break a line or steer a terminal."""
+    """Escape control characters, so that users' text cannot break a line or steer a terminal."""
     return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)

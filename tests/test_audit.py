@@ -118,9 +118,10 @@ def test_r_reads_each_dialect_itself(r, r_side, tmp_path, writer):
 def test_a_fault_of_the_reader_shows(iris_csv, monkeypatch):
     read = text_table.read_numbers
 
-    def one_place_off(cells, mark):
-        numbers, *rest = read(cells, mark)
-        return np.where(numbers == 7.9, np.nextafter(7.9, 8), numbers), *rest
+    def one_place_off(cells, mark, out):
+        result = read(cells, mark, out)
+        out[out == 7.9] = np.nextafter(7.9, 8)
+        return result
 
     monkeypatch.setattr(text_table, "read_numbers", one_place_off)
     report = rlogreg.audit(iris_csv, **IRIS)

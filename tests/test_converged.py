@@ -22,10 +22,12 @@ def best_peer_cost(r, X, y, Lambda):
     r.eval("""peers <- function(X, y, Lambda) {
         found <- list()
         if (Lambda == 0) {
-          found$glm <- glm.fit(cbind(1, X), y, family = binomial(), control = list(epsilon = 1e-14, maxit = 200))$coefficients
+          found$glm <- glm.fit(cbind(1, X), y, family = binomial(),
+                               control = list(epsilon = 1e-14, maxit = 200))$coefficients
         }
         if (ncol(X) > 1) try(silent = TRUE, {
-          fit <- glmnet::glmnet(X, cbind(1 - y, y), "binomial", alpha = 0, lambda = Lambda / nrow(X),
+          fit <- glmnet::glmnet(X, cbind(1 - y, y), "binomial",
+                                alpha = 0, lambda = Lambda / nrow(X),
                                 standardize = FALSE, thresh = 1e-14, maxit = 5000)
           found$glmnet <- as.numeric(coef(fit))
         })

@@ -147,7 +147,8 @@ def test_an_r_that_ends_badly_leaves_nothing_behind(code, message):
 
 @pytest.mark.r
 def test_r_ends_when_its_parent_is_killed():
-    code = "from rlogreg.parity import *; r = RSession(); print(r.eval('Sys.getpid()'), flush=True); r.eval('repeat {}')"
+    code = """from rlogreg.parity import RSession
+r = RSession(); print(r.eval("Sys.getpid()"), flush=True); r.eval("repeat {}")"""
     with subprocess.Popen([sys.executable, "-c", code], stdout=subprocess.PIPE) as parent:
         pid = int(parent.stdout.readline())
         time.sleep(0.2)

@@ -45,7 +45,8 @@ def test_descent_is_a_plain_loop_in_r(r, r_side, capsys):
         for (step in seq_len(steps)) {
           w <- w - alpha * (drop(t(x) %*% (1 / (1 + exp(-drop(x %*% w))) - y)) / length(y))
           h <- 1 / (1 + exp(-drop(x %*% w)))
-          if (step %% 100 == 1) losses <- c(losses, sum(-y * log(h) - (1 - y) * log(1 - h)) / length(y))
+          if (step %% 100 == 1)
+            losses <- c(losses, sum(-y * log(h) - (1 - y) * log(1 - h)) / length(y))
         }
         list(w = w, losses = losses)
     }""")
@@ -61,7 +62,8 @@ def test_descent_is_a_plain_loop_in_r(r, r_side, capsys):
 def test_log_likelihood_is_rs(r, weights):
     r.eval("""likelihood <- function(x, y, w) {
         total <- 0
-        for (i in seq_along(y)) total <- total + plogis((2 * y[i] - 1) * sum(x[i, ] * w), log.p = TRUE)
+        for (i in seq_along(y))
+          total <- total + plogis((2 * y[i] - 1) * sum(x[i, ] * w), log.p = TRUE)
         total
     }""")
     assert log_likelihood(X, Y, weights) == pytest.approx(

@@ -104,7 +104,7 @@ def test_the_bounds_are_tight_enough_to_be_of_use(random):
     X, y = logistic_data(random, 5000, 8)
     objective = objective_for(X, y, 1.0)
     _, costs, _, _ = r_objective.work(objective, bfgs.new_space(np.zeros(9)), True)
-    assert objective.state["exact_costs"][0] == 2 < costs  # the start and the reported value
+    assert objective.state["exact_costs"][0] == 1 < costs  # the reported value
 
 
 def test_close_calls_fall_back_to_the_exact_cost(random):
@@ -115,7 +115,7 @@ def test_close_calls_fall_back_to_the_exact_cost(random):
         X[0], y[0] = X[y == 1].mean(axis=0) * random.uniform(3, 9), 0
         objective, space = objective_for(X, y, 0.0), bfgs.new_space(np.zeros(3))
         value, *counts, _ = r_objective.work(objective, space, True)
-        fallbacks += objective.state["exact_costs"][0] - 2
+        fallbacks += objective.state["exact_costs"][0] - 1
 
         design = np.column_stack([np.ones(len(X)), X])
         plain = rlogreg.optim(

@@ -91,7 +91,8 @@ def test_every_control_gives_rs_bits(r, capsys, name, has_gradient):
         parts = [f"{sign}*({part})" for part in gradient.split(",") if part]
         r.eval(f"""
             sq <- function(x) x * x
-            with_x <- function(e) function(x) eval(e, setNames(as.list(x), c("a", "b", "u", "v")[seq_along(x)]))
+            with_x <- function(e) function(x)
+                eval(e, setNames(as.list(x), c("a", "b", "u", "v")[seq_along(x)]))
             minimise <- function(par, control) optim(par, with_x(quote({sign}*({cost}))),
                 {f"with_x(quote(c({', '.join(parts)})))" if has_gradient else "NULL"},
                 method = "BFGS", control = as.list(control), hessian = TRUE)

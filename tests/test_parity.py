@@ -76,7 +76,8 @@ def both_scripts():
               direct <- lapply(c(s$CostFunction, s$GradFunction), function(f)
                 list(f(cbind(1, X), target, probe, Lambda), f(X[, 1, drop = FALSE], target, 1, 1)))
               fitter <- if (is_one_vs_all) s$OneVsAllFunction else s$TrainLogisticReg
-              printed <- capture.output(fit <- tryCatch(fitter(X, y, Lambda), error = conditionMessage))
+              printed <- capture.output(
+                fit <- tryCatch(fitter(X, y, Lambda), error = conditionMessage))
               list(direct, fit, printed, m)
             }
             agree <- function(...) identical(results(scripts[[1]], ...), results(scripts[[2]], ...))
@@ -109,7 +110,8 @@ def test_demo_is_the_tutorial_after_seed_one(r, r_side, capsys):
         set.seed(1); rows <- sample(150); train <- iris[rows[1:90], ]; test <- iris[rows[-(1:90)], ]
         theta <- OneVsAllFunction(as.matrix(train[1:4]), as.character(train$Species), 0)$Theta
         best <- max.col(plogis(cbind(1, as.matrix(test[1:4])) %*% t(theta)), "first")
-        list(rows = rows, theta = unname(theta), table = matrix(table(rownames(theta)[best], test$Species), 3))
+        list(rows = rows, theta = unname(theta),
+             table = matrix(table(rownames(theta)[best], test$Species), 3))
     """)
     done = command(capsys, "demo")
     lines = done.out.splitlines()

@@ -63,12 +63,12 @@ def scipy_bfgs(patch):
         design = np.column_stack([np.ones(len(X)), X])
         found = [
             scipy.optimize.minimize(
-                lambda theta, y=target(k) * 1.0: direct.cost(design, y, theta, Lambda),
+                functools.partial(direct.cost, design, y, Lambda=Lambda),
                 np.zeros(design.shape[1]),
-                jac=lambda theta, y=target(k) * 1.0: direct.gradient(design, y, theta, Lambda),
+                jac=functools.partial(direct.gradient, design, y, Lambda=Lambda),
                 options={"maxiter": 100},
             )
-            for k in range(count)
+            for y in (target(k) * 1.0 for k in range(count))
         ]
         return [RFit(each.x, each.fun, each.nfev, each.njev, 0) for each in found]
 

@@ -54,7 +54,9 @@ def test_a_million_numbers_have_rs_bits(r, random, tmp_path):
     path = written(tmp_path, "\n".join(lines))
     ours = read_table(path)
     assert_same_bits(ours, r.call("read.csv", str(path)))
-    assert (ours["a"] != list(map(float, columns[0]))).sum() > 2  # so float() would not do
+    assert (
+        ours["a"][10:] != list(map(float, columns[0][10:]))
+    ).sum() > 2  # so float() would not do
 
 
 WRITERS = {
@@ -76,7 +78,8 @@ WRITERS = {
 def test_what_r_writes(r, tmp_path, name):
     r.assign("f", str(tmp_path / name))
     r.eval(
-        f"sq <- function(x) x; d <- cbind(iris, n = 1:150, big = iris[[1]] > 6)[c(150:100, 1:9), ]; {WRITERS[name]}"
+        "sq <- function(x) x; d <- cbind(iris, n = 1:150, big = iris[[1]] > 6)[c(150:100, 1:9), ]\n"
+        + WRITERS[name]
     )
     ours = read_table(tmp_path / name)
     assert_same_bits(ours, r.eval("d"))
@@ -153,6 +156,7 @@ def test_a_column_that_turns_to_text_late_keeps_every_cell(tmp_path):
         (CLEAN.replace("None", ""), "target 'kind' is missing at row 2"),
         (CLEAN.replace("None", "NA"), "target 'kind' is missing at row 2"),
         (CLEAN.replace("None", "x "), "differ only in spaces"),
+        (CLEAN.replace("None", "e\u0301").replace("x", "é"), "how accents are stored"),
         (CLEAN.replace("None", '"None'), "quote"),
         (CLEAN.replace("kind", "Kind"), "no column 'kind'.*Did you mean 'Kind'"),
         (CLEAN.replace("b c", "a"), "more than one column is called 'a'"),
@@ -181,6 +185,14 @@ def test_damaged_files(tmp_path, name, content):
         read_table(written(tmp_path, content, name))
 
 
+@pytest.mark.parametrize("label", ["X", "x.", "\uff58"])
+def test_labels_that_look_alike_are_fitted_as_by_r_but_not_in_silence(capsys, tmp_path, label):
+    path = written(tmp_path, CLEAN.replace("None", label))
+    done = command(capsys, "fit", path, "--target", "kind", "--json")
+    assert json.loads(done.out)["classes"] == ["x", label, "N/A"]
+    assert "are two classes" in done.err
+
+
 def test_the_decimal_mark_can_be_given(tmp_path):
     assert read_table(written(tmp_path, 'a,b\n"1,500",x\n'), decimal=",")["a"][0] == 1.5
 
@@ -188,7 +200,8 @@ def test_the_decimal_mark_can_be_given(tmp_path):
 def test_fit_equals_read_csv_and_the_script(r, r_side, capsys, tmp_path):
     r.assign("f", str(tmp_path / "d.csv"))
     theirs = r.eval("""
-        set.seed(3); d <- data.frame(matrix(round(rnorm(9000) * 3, 6), 3000), wet = runif(3000) < 0.4)
+        set.seed(3)
+        d <- data.frame(matrix(round(rnorm(9000) * 3, 6), 3000), wet = runif(3000) < 0.4)
         write.csv(cbind(d, y = d$X1 + rlogis(3000) > 0), f)
         d <- read.csv(f, row.names = 1)
         OneVsAllFunction(as.matrix(d[1:4]), d$y, 2)$Theta

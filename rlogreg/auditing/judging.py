@@ -122,7 +122,7 @@ class _Pair:
             by_fit = replay.excess(ours, theirs, tolerances.for_theta(theirs)).max(axis=1)
             objection = "" if by_fit.max() <= 1 else self._objection
             remark = "; ".join(filter(None, [self._parting(int(by_fit.argmax())), objection]))
-            return _graded(float(by_fit.max()), objection)[:2] + (remark,)
+            return *_graded(float(by_fit.max()), objection)[:2], remark
         if name == "value":
             return _graded(
                 float(replay.excess(ours, theirs, tolerances.FITTED).max()), self._objection

@@ -45,7 +45,8 @@ def of(record: Record) -> list[Block]:
 def _results(record: Record, parts: list[Record]) -> Iterator[Block]:
     if generated := record["generated"]:
         yield Text(
-            f"{generated['inconclusive_share']:.1%} of the compared generated cases are inconclusive."
+            f"{generated['inconclusive_share']:.1%} of the compared generated cases are "
+            "inconclusive."
         )
     yield Heading("Results")
     rows, errors, notes = [], [], []
@@ -120,9 +121,10 @@ def _scope(record: Record) -> Iterator[Block]:
             else "a script supplied for this audit"
         )
         yield Text(
-            f"A live R ran {script['name']}, {whose}. CostFunction and GradFunction were called at one Theta "
-            "per case. TrainLogisticReg or OneVsAllFunction then ran with a wrong global m in place, while "
-            "the script's own optim calls were recorded. Every element was compared with the port's."
+            f"A live R ran {script['name']}, {whose}. CostFunction and GradFunction were called "
+            "at one Theta per case. TrainLogisticReg or OneVsAllFunction then ran with a wrong "
+            "global m in place, while the script's own optim calls were recorded. Every element "
+            "was compared with the port's."
             + (" R read the data file itself." if record["data"] else "")
         )
     else:
@@ -141,16 +143,18 @@ def _scope(record: Record) -> Iterator[Block]:
             ],
             [
                 "equivalent",
-                f"Cost and gradient are within {limits['arithmetic']:g} on their error scales, theta within "
-                f"{limits['theta']:g} of the class's largest coefficient, fitted costs and probabilities within "
-                f"{limits['fitted']:g}, and no label differs. Generated cases as a whole: none is different, "
-                f"and under {limits['inconclusive_share']:.0%} are inconclusive.",
+                f"Cost and gradient are within {limits['arithmetic']:g} on their error scales, "
+                f"theta within {limits['theta']:g} of the class's largest coefficient, fitted "
+                f"costs and probabilities within {limits['fitted']:g}, and no label differs. "
+                "Generated cases as a whole: none is different, and under "
+                f"{limits['inconclusive_share']:.0%} are inconclusive.",
                 "yes",
             ],
             [
                 "inconclusive",
-                "The fits are further apart, but only through rounding: our cost and gradient agree with R's "
-                "at every point that R visited, and our optimiser, fed R's values, takes R's path.",
+                "The fits are further apart, but only through rounding: our cost and gradient "
+                "agree with R's at every point that R visited, and our optimiser, fed R's "
+                "values, takes R's path.",
                 "no",
             ],
             ["different", "Anything else.", "no"],
@@ -189,9 +193,11 @@ def _settings(record: Record) -> Iterator[Block]:
     if r:
         failed = ", ".join(name for name, holds in r["probes"].items() if not holds)
         yield Text(
-            f"This R is not a reference build, so the same bits are not expected. It failed the probe: {failed}."
+            "This R is not a reference build, so the same bits are not expected. It failed the "
+            f"probe: {failed}."
             if failed
-            else "This R passed every probe of the reference arithmetic, so the same bits are expected."
+            else "This R passed every probe of the reference arithmetic, so the same bits are "
+            "expected."
         )
 
 
@@ -235,7 +241,8 @@ def _side_by_side(example: Record) -> Iterator[Block]:
         else ""
     )
     yield Text(
-        f"{example['rows']:,} rows, {example['feature_count']:,} features, Lambda {example['lambda']:g}.{more}"
+        f"{example['rows']:,} rows, {example['feature_count']:,} features, Lambda "
+        f"{example['lambda']:g}.{more}"
     )
     yield Table(
         ["Value", "Python", "R"],
@@ -286,7 +293,8 @@ def _cases(record: Record) -> Iterator[Block]:
     if met or record["refused_inputs"]:
         yield Heading("Documented departures")
         yield Text(
-            "Here the port differs from R on purpose. These count neither as passes nor as failures."
+            "Here the port differs from R on purpose. These count neither as passes nor as "
+            "failures."
         )
     if met:
         yield Table(["In", "Departure", "Cases"], met)
@@ -300,7 +308,8 @@ def _cases(record: Record) -> Iterator[Block]:
 def _convergence(record: Record) -> Iterator[Block]:
     yield Heading("Did R's fit converge?")
     yield Text(
-        "Agreeing with R does not make R's answer the optimum. This section has no bearing on the verdict."
+        "Agreeing with R does not make R's answer the optimum. This section has no bearing on "
+        "the verdict."
     )
     if generated := record["generated"]:
         yield Table(
@@ -358,13 +367,15 @@ def _provenance(record: Record) -> Iterator[Block]:
 def _limits(record: Record) -> Iterator[Block]:
     yield Heading("Limits")
     yield Text(
-        "The verdict covers the inputs, the R build and the package versions named here; it is evidence, not a "
-        "proof for all inputs. It says nothing of whether the model suits its purpose. The same seed gives the "
-        "same cases only with the same rlogreg, Hypothesis and NumPy. The report holds coefficients, costs, "
-        "and the names of columns and classes, but no rows of data."
+        "The verdict covers the inputs, the R build and the package versions named here; it is "
+        "evidence, not a proof for all inputs. It says nothing of whether the model suits its "
+        "purpose. The same seed gives the same cases only with the same rlogreg, Hypothesis and "
+        "NumPy. The report holds coefficients, costs, and the names of columns and classes, but "
+        "no rows of data."
         + (
             ""
             if record["r"]
-            else " A saved result does not record its Lambda, data or optimiser calls, so a difference cannot be traced to rounding."
+            else " A saved result does not record its Lambda, data or optimiser calls, so a "
+            "difference cannot be traced to rounding."
         )
     )

@@ -27,7 +27,7 @@ def error_spread(parts: list[dict[str, Any]]) -> str:
             part["quantities"][name]["spread"] for part in parts if name in part["quantities"]
         ]
         counts = np.array([sum(spread.get(key, 0) for spread in spreads) for key in bins])
-        for column in np.flatnonzero(counts):
+        for column in np.flatnonzero(counts).tolist():
             colour = _GREEN if column == 0 else _BLUE if column <= limit else _ORANGE
             height = 0.05 + 0.45 * counts[column] / counts.max()
             axes.bar(column, -height, 0.8, row + 0.45, color=colour)

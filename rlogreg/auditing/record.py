@@ -53,7 +53,10 @@ def criteria() -> dict[str, float]:
 
 def settings(trial: Trial | None) -> dict[str, Any]:
     """R's are those that the script really passed to optim."""
-    ours = f'method = "BFGS", maxit = {bfgs.MAXIT}, reltol = {bfgs.RELTOL:.15g}, gradient given, start at zeros'
+    ours = (
+        f'method = "BFGS", maxit = {bfgs.MAXIT}, reltol = {bfgs.RELTOL:.15g}, '
+        "gradient given, start at zeros"
+    )
     return {"python": ours, "r": without_folders(trial.theirs.settings) if trial else ""}
 
 
@@ -138,7 +141,8 @@ def sentence(record: dict[str, Any]) -> str:
     )
     return {
         IDENTICAL: f"Identical: {subject} gives the same bits as {judged['name']}.",
-        EQUIVALENT: f"Equivalent: {subject} agrees with {judged['name']} within the stated criteria, though not in every bit.",
+        EQUIVALENT: f"Equivalent: {subject} agrees with {judged['name']} "
+        "within the stated criteria, though not in every bit.",
         INCONCLUSIVE: f"Inconclusive: {subject} is not shown to agree with {judged['name']}"
         + (f" in {named}, although only rounding separates the two." if named else "."),
         DIFFERENT: f"Different: {subject} disagrees with {judged['name']} in {named}.",

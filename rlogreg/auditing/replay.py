@@ -28,7 +28,10 @@ def objection(case: Case, ours: Observation, theirs: Observation) -> str:
     """Why rounding does not explain the difference; empty if it does."""
     fits = len(ours.values["theta"])
     if len(theirs.paths) != fits or theirs.values["theta"].shape != ours.values["theta"].shape:
-        return f"the script made {len(theirs.paths)} optim calls that could be watched, for {fits} fits"
+        return (
+            f"the script made {len(theirs.paths)} optim calls that could be watched, for {fits} "
+            "fits"
+        )
     for k, path in enumerate(theirs.paths):
         if all(
             _same(ours.values[q][k], theirs.values[q][k])

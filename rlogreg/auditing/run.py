@@ -56,7 +56,8 @@ def audit(
     )
     if against and (r_script or examples or public_data):
         raise InputError(
-            "--against judges a saved result alone; leave out --r-script, --examples and --public-data"
+            "--against judges a saved result alone; leave out --r-script, --examples and "
+            "--public-data"
         )
     if out is not None:
         check_can_write(Path(out), [Path(name) for name in (data, r_script, against) if name])
@@ -122,7 +123,8 @@ def _check_arguments(
 ) -> None:
     if data is None and (target is not None or Lambda is not None or picks_columns or against):
         raise InputError(
-            "these options describe a data file; name one, as in: audit DATA --target COL --lambda L"
+            "these options describe a data file; name one, as in: audit DATA --target COL "
+            "--lambda L"
         )
     if data is not None and (target is None or Lambda is None):
         raise InputError("an audit of a data file needs both --target and --lambda")

@@ -18,7 +18,7 @@ from rlogreg.model import distance
 from rlogreg.model.outcome import Stop
 
 SPREAD_POWERS = range(-8, 5)
-"""The bins of error over tolerance: each holds what is up to that power of ten, the last all more."""
+"""Bins of error over tolerance: up to that power of ten, and in the last anything more."""
 _PLOTTED_FITS = 3
 
 
@@ -102,7 +102,7 @@ def r_stops(trial: Trial) -> list[str]:
     ours, theirs = trial.ours.values.get("theta"), trial.theirs.values.get("theta")
     if ours is None or theirs is None:
         return []
-    agree = np.zeros(len(theirs), bool)
+    agree: Any = np.zeros(len(theirs), bool)
     if ours.shape == theirs.shape:
         agree = (excess(ours, theirs, tolerances.for_theta(theirs)) <= 1).all(axis=1)
     codes = trial.theirs.values.get("code", ())

@@ -50,7 +50,7 @@ def _record() -> str:
     iris = load_iris()
     cases = [Case.of_data(iris.iloc[:, :4], iris["Species"].to_numpy(object), 0.0)]
     cases += [case for case in evidence.generate(10 * _CASES, 1) if 3 < case.X.size <= _LARGEST]
-    lines = []
+    lines: list[str] = []
     with RSide() as r:
         stamp = {**dataclasses.asdict(r.build), "script": record.fingerprint(r.script)}
         for case in cases:

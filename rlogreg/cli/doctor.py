@@ -59,7 +59,8 @@ def _describe_r() -> None:
         return
     _say(
         "R version",
-        f"{build.version} on {build.platform}, {build.long_double_bits}-bit long double significand",
+        f"{build.version} on {build.platform}, {build.long_double_bits}-bit long double "
+        "significand",
     )
     _say("BLAS", build.blas)
     if build.is_reference:
@@ -72,7 +73,8 @@ def _describe_r() -> None:
         )
         _say(
             "For the same bits",
-            "on x86-64 Linux: conda create -n reference-r -c conda-forge r-base 'libblas=*=*netlib'",
+            "on x86-64 Linux: conda create -n reference-r -c conda-forge r-base "
+            "'libblas=*=*netlib'",
         )
 
 

@@ -41,12 +41,14 @@ def run(
         _print_json(model, far)
     else:
         print(
-            f"{len(X):,} rows, {X.shape[1]:,} features, {len(model.classes)} classes, Lambda {Lambda:g}, solver {solver}\n"
+            f"{len(X):,} rows, {X.shape[1]:,} features, {len(model.classes)} classes, Lambda "
+            f"{Lambda:g}, solver {solver}\n"
         )
         print_coefficients(model)
         print()
         _print_convergence(model, far, len(X))
     warn_if_poor(model)
+    terminal.warn(columns.look_alike_warning(labels.spell(model.classes)))
     terminal.warn(dropped)
     if out is not None:
         print(f"Saved {out}", file=sys.stderr)

@@ -24,7 +24,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data  # noqa: E40
 _SAFE_SUM = 1e-200  # of a row's probabilities; below it they are normalised from their logs
 
 
-class OneVsAllClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+class OneVsAllClassifier(ClassifierMixin, BaseEstimator):
     """One-vs-all logistic regression with a ridge penalty.
 
     Parameters
@@ -60,7 +60,7 @@ class OneVsAllClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         if len(model.classes) < 2:
             raise InputError(f"y has only one class, {model.classes[0]!r}; a classifier needs two")
         outcomes = model.outcomes or ()
-        if text := warning_text(outcomes, model.classes, self.solver, has_summary=False):
+        if text := warning_text(outcomes, list(model.classes), self.solver, has_summary=False):
             warnings.warn(text, ConvergenceWarning, stacklevel=2)
 
         # The model keeps R's order of classes, which decides ties.

@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from rlogreg.files import model_files
 from rlogreg.model import distance, inputs
 from rlogreg.model.fitted import Model, Training
-from rlogreg.model.labels import beside
+from rlogreg.model.labels import as_python, beside
 from rlogreg.model.outcome import Outcome, Stop
 
 
@@ -41,18 +41,18 @@ class OneVsAllFit:
     def Theta(self) -> pd.DataFrame:
         """A row per class: "(Intercept)", then the features."""
         model = self.model
-        return pd.DataFrame(model.theta, self._class_index, model.coefficient_names, copy=True)
+        return pd.DataFrame(
+            model.theta.copy(), self._class_index, _names(model.coefficient_names), copy=False
+        )
 
     @cached_property
     def Predict(self) -> pd.DataFrame:
         """For the training rows: a probability per class, then `Final`, the largest's position
         from 1. It has no rows in a model that was loaded from JSON."""
         training = self.model.training or Training.without_rows(len(self.model.classes))
-        columns = dict(enumerate([*training.probabilities, training.winners + 1]))
-        frame = pd.DataFrame(columns, training.index, copy=False)
-        frame.columns = pd.Index(
-            [*beside(list(self._class_index), "Final"), "Final"], object, tupleize_cols=False
-        )
+        frame = pd.DataFrame(training.probabilities.T, training.index, copy=False)
+        frame[-1] = training.winners + 1
+        frame.columns = _names([*beside(as_python(self.model.classes), "Final"), "Final"])
         return frame
 
     def __getitem__(self, name: str) -> pd.DataFrame:
@@ -103,7 +103,8 @@ class OneVsAllFit:
 
     @cached_property
     def _class_index(self) -> pd.Index:
-        return pd.Index(self.model.classes, tupleize_cols=False)
+        classes = self.model.classes
+        return _names(classes) if classes.dtype == object else pd.Index(classes)
 
     def __repr__(self) -> str:
         model = self.model
@@ -116,6 +117,11 @@ class OneVsAllFit:
         if poor := sum(each.stop is not Stop.CONVERGED for each in model.outcomes or ()):
             lines.append(f"{poor} of {len(model.classes)} fits did not converge; see summary()")
         return "\n".join(lines)
+
+
+def _names(names: Any) -> pd.Index:
+    """Left to infer a type, pandas would take longer than a small fit."""
+    return pd.Index(names, object, tupleize_cols=False)
 
 
 def load(path: str | PathLike[str]) -> OneVsAllFit:

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import difflib
-from collections.abc import Sequence
+import unicodedata
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import pandas as pd
@@ -76,7 +77,8 @@ def missing_column(table: Table, name: str, purpose: str) -> InputError:
     close = difflib.get_close_matches(name.lower(), by_case, 1)
     hint = f" Did you mean {by_case[close[0]]!r}?" if close else ""
     return InputError(
-        f"{table.path} has no column {name!r} {purpose}.{hint} Its header names {listing(known, 20)}"
+        f"{table.path} has no column {name!r} {purpose}.{hint} Its header names "
+        f"{listing(known, 20)}"
     )
 
 
@@ -113,8 +115,8 @@ def _as_logical(table: Table, name: str) -> pd.Series:
         mark = table.dialect.decimal
         other = "," if mark == "." else "."
         texts = pa.array(cells.tolist(), pa.string())
-        row = min(read_numbers(texts, mark)[2], len(cells) - 1)
-        if read_numbers(texts[row : row + 1], other)[1] != TEXT:
+        row = min(read_numbers(texts, mark, np.empty(len(cells)))[1], len(cells) - 1)
+        if read_numbers(texts[row : row + 1], other, np.empty(1))[0] != TEXT:
             remedy = (
                 f"If {other!r} is the decimal mark, add --decimal {other!r}; if it separates "
                 "thousands, save the file without it"
@@ -138,12 +140,28 @@ def _labels(table: Table, target: str) -> pd.Series:
     labels.check_not_continuous(
         classes, len(y), f"{table.path}: the target {target!r}", _PLAUSIBLE_CLASSES
     )
-    first_spelling: dict[str, str] = {}
-    for text in texts:
-        if first_spelling.setdefault(text.strip(), text) != text:
-            raise InputError(
-                f"{table.path}: the target {target!r} has {text!r} at row {(y == text).argmax() + 1}, "
-                f"and {first_spelling[text.strip()]!r} before it. They differ only in spaces, and "
-                "would be two classes; spell them alike"
-            )
+    if pair := _alike(texts, lambda text: unicodedata.normalize("NFC", text).strip()):
+        raise InputError(
+            f"{table.path}: the target {target!r} has {pair[1]!r} at row "
+            f"{(y == pair[1]).argmax() + 1}, and {pair[0]!r} before it. They differ only in spaces "
+            "or in how accents are stored, and would be two classes; spell them alike"
+        )
     return y
+
+
+def look_alike_warning(names: Sequence[str]) -> str:
+    """Case and punctuation may be meant, as in the genotypes Aa and aa, so they only warn."""
+    pair = _alike(names, lambda text: unicodedata.normalize("NFKC", text).casefold().rstrip("."))
+    if pair is None:
+        return ""
+    return (
+        f"{pair[0]!r} and {pair[1]!r} are two classes, as in R. If they are one, spell them alike."
+    )
+
+
+def _alike(texts: Sequence[str], simplify: Callable[[str], str]) -> tuple[str, str] | None:
+    first: dict[str, str] = {}
+    for text in texts:
+        if first.setdefault(simplify(text), text) != text:
+            return first[simplify(text)], text
+    return None

@@ -49,6 +49,8 @@ def _quoted(cells: pa.Array) -> pa.Array:
 def _exact_digits(values: Floats) -> pa.Array:
     """The shortest digits, or 17 where R's reader would take those for a neighbouring double."""
     cells = pa.array(values).cast(pa.string())
-    misread = read_numbers(cells, ".")[0] != values
+    read_back = np.empty(len(values))
+    read_numbers(cells, ".", read_back)
+    misread = read_back != values
     longer = pa.array([f"{value:.17g}" for value in values[misread]], pa.string())
     return pc.replace_with_mask(cells, pa.array(misread), longer) if np.any(misread) else cells

@@ -80,7 +80,7 @@ def _array(value: RValue) -> Any:
 
 
 def _with_na(array: Any) -> Any:
-    return array.astype(float).filled(NA) if np.ma.isMaskedArray(array) else array
+    return np.ma.filled(array.astype(float), NA) if np.ma.isMaskedArray(array) else array
 
 
 def _column(value: RValue) -> Any:

@@ -20,7 +20,7 @@ from rlogreg.numerics import r_reading
 from rlogreg.numerics.arrays import Floats
 
 _SAMPLE_BYTES = 1 << 16
-_BLOCK_BYTES = 1 << 20
+_BLOCK_BYTES = 1 << 18  # Arrow reads dozens of blocks ahead
 _LARGEST_BLOCK = 1 << 26
 _LOGICALS = {"TRUE": True, "T": True, "FALSE": False, "F": False, "NA": None, "": None}
 _PADDING = re.compile(rb'("(?:[^"\\]|\\.)*")|^ +| +(?=[ \r\n]|\Z)', re.MULTILINE)
@@ -29,7 +29,6 @@ _PADDING = re.compile(rb'("(?:[^"\\]|\\.)*")|^ +| +(?=[ \r\n]|\Z)', re.MULTILINE
 @dataclass
 class _Column:
     kind: int = r_reading.BLANK
-    numbers: list[Floats] = field(default_factory=list)
     texts: list[Any] = field(default_factory=list)
 
 
@@ -41,14 +40,13 @@ def read_text(path: Path, decimal: str | None) -> tuple[list[Any], Dialect]:
         if dialect.delimiter == " " and dialect.is_padded:
             source = pa.py_buffer(_PADDING.sub(rb"\1", pa.input_stream(source).read()))
         columns = [_Column() for _ in dialect.names]
-        if not _gather(source, dialect, columns):
-            # Keeping every cell's text in case its column proves to be text would cost memory.
-            columns = [
-                _Column(c.kind if c.kind == r_reading.TEXT else r_reading.BLANK) for c in columns
-            ]
-            _gather(source, dialect, columns)
-        columns.reverse()  # popping frees each column's pieces as soon as they are joined
-        return [_values(columns.pop(), dialect, name) for name in dialect.names], dialect
+        numbers = _gather(source, dialect, columns)
+        if any(0 < sum(map(len, column.texts)) < numbers.shape[1] for column in columns):
+            # A column turned to text late. Keeping all text in case of that would cost memory.
+            columns = [_Column(column.kind) for column in columns]
+            numbers = _gather(source, dialect, columns)
+        parts = zip(columns, numbers, dialect.names, strict=True)
+        return [_values(*part, dialect) for part in parts], dialect
     except (UnicodeDecodeError, pa.ArrowInvalid) as error:
         if isinstance(error, UnicodeDecodeError) or "UTF8" in str(error):
             raise InputError("it is not UTF-8 text; save it as CSV UTF-8") from None
@@ -63,30 +61,26 @@ def _sniffed(source: Any, decimal: str | None) -> Dialect:
         return sniff(sample, not stream.read(1), decimal)
 
 
-def _gather(source: Any, dialect: Dialect, columns: list[_Column]) -> bool:
-    """False if a column turned to text after some of its cells were kept only as numbers."""
-    is_complete = True
+def _gather(source: Any, dialect: Dialect, columns: list[_Column]) -> Floats:
+    """Columns by rows. A column keeps its cells instead from the batch where it proves text."""
+    blocks = [np.empty((len(columns), 0))]
     for cells in _batches(source, dialect):
-        for column, chunk in zip(columns, cells, strict=True):
+        blocks.append(np.empty((len(columns), len(cells[0]))))
+        for column, chunk, numbers in zip(columns, cells, blocks[-1], strict=True):
             if column.kind != r_reading.TEXT:
-                numbers, kind, _ = read_numbers(chunk, dialect.decimal)
-                column.kind = max(column.kind, kind)
-                if kind != r_reading.TEXT:
-                    column.numbers.append(numbers)
-                    continue
-                is_complete &= not column.numbers
-            column.texts.append(chunk)
-    return is_complete
+                column.kind = max(column.kind, read_numbers(chunk, dialect.decimal, numbers)[0])
+            if column.kind == r_reading.TEXT:
+                column.texts.append(chunk)
+    return np.concatenate(blocks, axis=1)
 
 
-def read_numbers(cells: Any, decimal: str) -> tuple[Floats, int, int]:
-    """An Arrow array of strings as doubles, their kind, and the position of the first text."""
+def read_numbers(cells: Any, decimal: str, out: Floats) -> tuple[int, int]:
+    """Read an Arrow array of strings. Returns their kind, and the position of the first text."""
     _, offsets, text = cells.buffers()
-    numbers = np.empty(len(cells))
-    bounds = np.frombuffer(offsets, np.int32)[cells.offset :]
-    return numbers, *r_reading.read_numbers(
-        np.frombuffer(text or b"", np.uint8), bounds, ord(decimal), numbers
-    )
+    bounds = np.frombuffer(offsets, np.int32, offset=4 * cells.offset)
+    letters = np.frombuffer(text or b"", np.uint8)
+    kind, count = r_reading.read_numbers(letters, bounds, ord(decimal), out)
+    return kind, count
 
 
 def _batches(source: Any, dialect: Dialect) -> Iterator[list[Any]]:
@@ -101,7 +95,7 @@ def _batches(source: Any, dialect: Dialect) -> Iterator[list[Any]]:
         return "error"
 
     keys = [str(j) for j in range(len(dialect.names))]
-    block = min(max(_BLOCK_BYTES, 512 * dialect.longest_line), _LARGEST_BLOCK)
+    block = min(max(_BLOCK_BYTES, 32 * dialect.longest_line), _LARGEST_BLOCK)
     try:
         reader = csv.open_csv(
             pa.input_stream(source),
@@ -115,7 +109,6 @@ def _batches(source: Any, dialect: Dialect) -> Iterator[list[Any]]:
                 invalid_row_handler=on_ragged,
             ),
             csv.ConvertOptions(column_types=dict.fromkeys(keys, pa.string())),
-            memory_pool=pa.system_memory_pool(),
         )
         for batch in reader:
             if (cells := _without_empty_rows(batch)).num_rows:
@@ -142,9 +135,8 @@ def _without_empty_rows(batch: Any) -> Any:
     return batch.filter(pc.invert(is_empty))
 
 
-def _values(column: _Column, dialect: Dialect, name: str) -> Any:
+def _values(column: _Column, numbers: Floats, name: str, dialect: Dialect) -> Any:
     if column.kind != r_reading.TEXT:
-        numbers = np.concatenate(column.numbers or [np.empty(0)])
         if column.kind != r_reading.INTEGER:
             return numbers
         # R's integers have no negative zero.

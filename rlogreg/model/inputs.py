@@ -63,7 +63,7 @@ def as_doubles(value: Any, name: str) -> Floats:
 def _frame_as_doubles(frame: Any, name: str) -> Floats:
     kinds = frame.dtypes
     if all(isinstance(kind, np.dtype) and kind.kind in _NUMERIC_KINDS for kind in set(kinds)):
-        return np.require(frame.to_numpy(_DOUBLE), requirements="A").reshape(frame.shape)
+        return as_doubles(frame.to_numpy(_DOUBLE).reshape(frame.shape), name)
     matrix = np.empty(frame.shape, order="F")
     for j, label in enumerate(frame.columns):
         column = frame.iloc[:, j] if hasattr(frame, "iloc") else frame[label]

@@ -34,7 +34,7 @@ class Task(NamedTuple):
     X: Floats
     features: tuple[str, ...] | None
     target: Callable[[int], Floats]
-    count: int
+    fits: int
     Lambda: float
 
 
@@ -60,10 +60,10 @@ def _surveyed(task: Task, workers: Workers, packed: Floats | None = None) -> Flo
 
 def _solve_as_r(task: Task, workers: Workers, progress: Progress) -> Solution:
     rows, features = task.X.shape
-    limits.check_r_size(rows, features, min(task.count, workers.count))
+    limits.check_r_size(rows, features, min(task.fits, workers.count))
     packed = tiles.aligned(tiles.padded(rows) // LANES, features + 1, LANES)
     sizes = _surveyed(task, workers, packed)
-    fits = fit_as_r(packed, sizes, task.target, task.count, task.Lambda, workers, progress)
+    fits = fit_as_r(packed, sizes, task.target, task.fits, task.Lambda, workers, progress)
     for fit in fits:
         never_left = fit.gradients == 1 and math.isnan(fit.value)
         if never_left or fit.status == bfgs.TRIAL_NOT_FINITE:
@@ -82,7 +82,7 @@ def _solve_as_r(task: Task, workers: Workers, progress: Progress) -> Solution:
             fit.value, fit.costs, fit.gradients, int(fit.status == bfgs.AT_CAP), stop, fall
         )
 
-    outcomes = Surface(task.X, sizes[1], task.Lambda, workers).for_each(judge, task.count, 1)
+    outcomes = Surface(task.X, sizes[1], task.Lambda, workers).for_each(judge, task.fits, 1)
     return Solution(np.array([fit.theta for fit in fits]), tuple(outcomes), packed)
 
 
@@ -114,11 +114,11 @@ def _solve_to_optimum(task: Task, workers: Workers, progress: Progress) -> Solut
         if stop is Stop.SEPARABLE and _is_one_class(y):
             stop = Stop.ONE_CLASS
         finished.append(k)
-        progress(len(finished) / task.count)
+        progress(len(finished) / task.fits)
         is_capped = stop is Stop.CAP
         calls, fall = optimum.passes, math.nan if is_capped else 0.0
         return optimum.theta, Outcome(optimum.cost, calls, calls, int(is_capped), stop, fall)
 
     surface = Surface(task.X, _surveyed(task, workers)[1], task.Lambda, workers)
-    thetas, outcomes = zip(*surface.for_each(fit, task.count, 8), strict=True)
+    thetas, outcomes = zip(*surface.for_each(fit, task.fits, 8), strict=True)
     return Solution(np.array(thetas), outcomes, None)

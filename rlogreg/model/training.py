@@ -61,8 +61,8 @@ def class_task(
 def solve_classes(
     task: Task, solver: str, workers: Workers, progress: Progress | None = None
 ) -> Solution:
-    if task.count != 2 or solver == "r":
+    if task.fits != 2 or solver == "r":
         return solve(task, solver, workers, progress)
     # At the optimum, two classes mirror each other.
-    theta, outcomes, _ = solve(task._replace(count=1), solver, workers, progress)
+    theta, outcomes, _ = solve(task._replace(fits=1), solver, workers, progress)
     return Solution(np.concatenate([theta, 0.0 - theta]), outcomes * 2, None)

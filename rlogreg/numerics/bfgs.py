@@ -153,19 +153,20 @@ def minimiser(
             known = exact(objective, point) if cost[0] < cost[1] else cost[0]
             return known, known
 
-        value = exact(objective, x)
+        best = last = bounds(objective, x, x, 1.0, math.inf)
+        _copy(x, best_point)
+        _copy(x, last_point)
+        value = best[1]
         if maxit <= 0:
             return value, 0, 0, CONVERGED
         if not math.isfinite(value):
             return value, 1, 0, START_NOT_FINITE
-        best = last = (value, value)
         gradient(objective, x, g)
         costs = gradients = 1
         age = 0  # gradients since B was reset
+        proceed(objective, gradients, value)
 
         while True:
-            if not proceed(objective, gradients, best[0]):
-                return value, costs, gradients, CANCELLED
             slope = _aim(B, age == 0, g, direction)
             progressed = False
             if slope < 0.0:
@@ -200,13 +201,11 @@ def minimiser(
                 gradient(objective, x, next_g)
                 gradients += 1
                 age = age + 1 if _learn(B, step, direction, g, next_g, scratch) else 0
-            elif age == 0:
+            if not proceed(objective, gradients, last[0]):
+                return value, costs, gradients, CANCELLED
+            if gradients >= maxit or not (progressed or age):
                 break
-            else:
-                age = 0
-            if gradients >= maxit:
-                break
-            if age > 2 * len(x):
+            if not progressed or age > 2 * len(x):
                 age = 0
 
         value = settled(best, best_point)[0]

@@ -10,10 +10,21 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+import numba.extending
+import numpy as np
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-_OPTIONS = {"error_model": "numpy", "nogil": True, "no_cfunc_wrapper": True}
+_njit: Callable[..., Any] = numba.njit  # its stubs lack some of these options
+_OPTIONS = {"error_model": "numpy", "nogil": True, "no_cfunc_wrapper": True, "_nrt": False}
+
+integer: Callable[[Any], int] = cast(Any, np.int64)
+"""A plain int64. Given a literal instead, Numba would compile the callee anew for its value."""
+
+
+def intrinsic(definition: Callable[..., Any]) -> Callable[..., Any]:
+    """Define an operation by the LLVM that it emits. Callers leave out the first argument."""
+    return cast(Callable[..., Any], numba.extending.intrinsic(definition))
 
 
 def routine(function: Function) -> Function:
@@ -21,13 +32,12 @@ def routine(function: Function) -> Function:
 
     Without Numba's runtime there is no reference counting, which threads would contend for.
     """
-    return cast(Function, numba.njit(_nrt=False, no_cpython_wrapper=True, **_OPTIONS)(function))
+    return cast(Function, _njit(no_cpython_wrapper=True, **_OPTIONS)(function))
 
 
 def inlined(function: Function) -> Function:
     """Compile a small routine into each of its callers."""
-    options = {"_nrt": False, "no_cpython_wrapper": True, "forceinline": True}
-    return cast(Function, numba.njit(**options, **_OPTIONS)(function))
+    return cast(Function, _njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function))
 
 
 def merged(function: Function) -> Function:
@@ -48,12 +58,16 @@ class Kernel:
     def __call__(self, *arguments: Any) -> Any:
         return (self._compiled or self.prepare(*arguments))(*arguments)
 
+    @property
+    def is_prepared(self) -> bool:
+        return self._compiled is not None
+
     def prepare(self, *arguments: Any) -> Callable[..., Any]:
         """Compile or load the code for arguments like these, without running it."""
         if self._compiled is None:
             parameters = inspect.signature(self._function).parameters.values()
             signature = tuple(map(_type_of, arguments, parameters))
-            compile_now = functools.partial(numba.njit, [signature], _nrt=False, **_OPTIONS)
+            compile_now = functools.partial(_njit, [signature], **_OPTIONS)
             # Numba names its cache files after the function and watches only the function's
             # own file. With the digest in the name, a change to any callee is noticed too.
             self._function.__qualname__ = f"{self._function.__name__}_{_source_digest()}"

@@ -1,8 +1,8 @@
 """The minimum of the regularised objective.
 
-One loop spans Newton's method and quasi-Newton: L-BFGS on top of the latest Hessian, which
-is renewed whenever that promises to be cheaper than going on without. On narrow data that is
-every step; on wide, well-scaled data it is never.
+Where a Hessian costs little more than a gradient, this is Newton's method. Elsewhere it is
+L-BFGS, which takes a new Hessian whenever that promises to be cheaper than going on without.
+On wide, well-scaled data it never does.
 """
 
 from __future__ import annotations
@@ -20,7 +20,10 @@ from rlogreg.numerics.tiles import survey
 MINIMUM, SEPARABLE, PARTLY_SEPARABLE, UNFINISHED = range(4)
 
 MAX_HESSIAN_SIDE = 10_000
-_MAX_STEPS = 5000
+_MAX_PASSES = 5000
+_STRETCH = 1.8
+_CHEAP_HESSIAN = 8  # passes
+_LOST_IN_NOISE = 1e-9  # a decrement that rounding may keep a line search from realising
 _TOLERANCE = 1e-13  # on the Newton decrement, relative to the cost
 _PROVEN_TOLERANCE = 1e-10  # on the penalty's bound, which overstates the gap many times
 _NEGLIGIBLE_COST = 1e-12
@@ -101,60 +104,85 @@ def _proven_gap(surface: Surface, point: Point, means: Floats) -> float:
 
 def _descend(surface: Surface, target: Floats, b: Floats) -> tuple[Point, int, int | None]:
     """The last point, the passes and the status: None if the row space should take over."""
-    price, tolerance = _hessian_price(surface), _tolerance(surface)
-    always_newton = price < 1 and not _is_wide(surface)
-    point = surface.at(b, target, HESSIAN if always_newton else OUTLINE)
-    passes, age, is_trusted = 1, 0, False
-    if not always_newton:
-        means = point.curvature[0] / point.curvature[0, 0]
-        secants = curvature.Secants(curvature.outline_solver(point.curvature), rescale=True)
-    history: list[float] = []
+    price = _hessian_price(surface)
+    if price < 3 and not _is_wide(surface):
+        return _newton(surface, target, surface.at(b, target, HESSIAN), 1)
+    return _quasi_newton(surface, target, surface.at(b, target, OUTLINE), price)
 
-    for _ in range(_MAX_STEPS):
-        if surface.Lambda == 0 and point.cost < _NEGLIGIBLE_COST:
+
+def _is_separated(surface: Surface, point: Point) -> bool:
+    return surface.Lambda == 0 and point.cost < _NEGLIGIBLE_COST
+
+
+def _after_last_step(point: Point, step: Floats, decrement: float) -> Point:
+    """So near the minimum the cost is a parabola, and needs no further pass."""
+    return point._replace(b=point.b - step, cost=point.cost - decrement / 2)
+
+
+def _newton(surface: Surface, target: Floats, point: Point, passes: int) -> tuple[Point, int, int]:
+    tolerance, stretch, may_stretch, previous = _tolerance(surface), 1.0, True, 0.0
+    while passes < _MAX_PASSES:
+        if _is_separated(surface, point):
             return point, passes, SEPARABLE
-        is_fresh = always_newton or point.curvature.shape[0] == surface.columns > 2
-        if is_fresh:
-            secants = curvature.Secants(curvature.cholesky_solver(point.curvature), rescale=False)
-            age, history = 0, []
-        step = secants.solve(point.gradient)
+        step = curvature.cholesky_solver(point.curvature)(point.gradient)
         decrement = float(point.gradient @ step)
-        if is_fresh:
-            is_trusted = decrement < 1e-5 * point.cost
-        history.append(max(decrement, 1e-300))
+        # The step will shrink the decrement at least as much as the one before did.
+        if decrement**2 <= tolerance * point.cost * max(previous, decrement):
+            return _after_last_step(point, step, decrement), passes, MINIMUM
+        reached, tries = _line_search(surface, target, point, stretch * step, HESSIAN)
+        if reached is point:
+            return point, passes + tries, MINIMUM if decrement < _LOST_IN_NOISE else UNFINISHED
+        # Where rows are being pushed out along the loss's tail, Newton's steps fall short.
+        slope_left = float(reached.gradient @ step) / decrement
+        may_stretch &= tries == 1 or stretch == 1
+        stretch = _STRETCH if may_stretch and slope_left > (0.25 if stretch == 1 else 0.1) else 1.0
+        point, passes, previous = reached, passes + tries, min(decrement, 1e-4 * point.cost)
+    return point, passes, UNFINISHED
 
-        goal = tolerance * point.cost
-        is_close = decrement <= goal
-        if is_close and is_trusted:
-            return point._replace(b=point.b - step), passes, MINIMUM
-        renew = always_newton
-        if not renew:
-            if is_close:
-                gap, goal = _proven_gap(surface, point, means), _PROVEN_TOLERANCE * point.cost
-                if gap <= goal or (price == math.inf and decrement < 1e-9 * goal):
-                    return point._replace(b=point.b - step), passes, MINIMUM
-                renew = _passes_needed(history, gap / goal) > price
-            elif age >= price / 3:
-                renew = _passes_needed(history, decrement / goal) > price + 4
+
+def _quasi_newton(
+    surface: Surface, target: Floats, point: Point, price: float
+) -> tuple[Point, int, int | None]:
+    """L-BFGS on top of the latest Hessian, or at first its outline."""
+    tolerance, means = _tolerance(surface), point.curvature[0] / point.curvature[0, 0]
+    secants = curvature.Secants(curvature.outline_solver(point.curvature), rescale=True)
+    decrements: list[float] = []  # since the latest Hessian
+    passes, has_hessian = 1, False
+    while passes < _MAX_PASSES:
+        if _is_separated(surface, point):
+            return point, passes, SEPARABLE
+        step = secants.solve(point.gradient)
+        decrement, goal = float(point.gradient @ step), tolerance * point.cost
+        decrements.append(max(decrement, 1e-300))
+        if decrement > goal:
+            is_due = len(decrements) > price / 3
+            renew = is_due and _passes_needed(decrements, decrement / goal) > price + 4
+        else:
+            # An old or partial Hessian can miss a flat direction, so this needs backing up.
+            gap, goal = _proven_gap(surface, point, means), _PROVEN_TOLERANCE * point.cost
+            is_recent = has_hessian and decrements[0] < 1e-5 * point.cost
+            if is_recent or gap <= goal or (price == math.inf and decrement < 1e-9 * goal):
+                return _after_last_step(point, step, decrement), passes, MINIMUM
+            renew = _passes_needed(decrements, gap / goal) > price
         if renew and _is_wide(surface):
             return point, passes, None
 
-        reached, tries = _line_search(
-            surface, target, point, step, HESSIAN if renew else NO_CURVATURE
-        )
+        level = HESSIAN if renew else NO_CURVATURE
+        reached, tries = _line_search(surface, target, point, step, level)
         passes += tries
-        if reached is point:  # no step helps
-            if is_fresh or price == math.inf:
-                return point, passes, MINIMUM if decrement < 1e-9 else UNFINISHED
+        is_stuck = reached is point
+        if is_stuck and price == math.inf:
+            return point, passes, MINIMUM if decrement < _LOST_IN_NOISE else UNFINISHED
+        if is_stuck or (has_hessian and tries > 1 and price < _CHEAP_HESSIAN):
             if _is_wide(surface):
                 return point, passes, None
-            renew = True
-        if renew and (tries > 1 or reached is point):
-            reached = surface.at(reached.b, target, HESSIAN)
-            passes += 1
-        elif not renew:
+            return _newton(surface, target, surface.at(reached.b, target, HESSIAN), passes + 1)
+        if renew:
+            secants = curvature.Secants(curvature.cholesky_solver(reached.curvature), rescale=False)
+            decrements, has_hessian = [], True
+        else:
             secants.learn(reached.b - point.b, reached.gradient - point.gradient)
-        point, age = reached, age + 1
+        point = reached
     return point, passes, UNFINISHED
 
 
@@ -170,13 +198,15 @@ def _passes_needed(decrements: list[float], factor: float) -> float:
 def _line_search(
     surface: Surface, target: Floats, point: Point, step: Floats, level: int
 ) -> tuple[Point, int]:
-    """Back off until the cost falls enough. Only the full step is given `level`."""
+    """Back off until the cost falls enough. Returns `point` itself if no step helps."""
     slope, length = float(point.gradient @ step), 1.0
     noise = _COST_NOISE * point.cost
     for tries in range(1, 400):
         trial = surface.at(point.b - length * step, target, level if tries == 1 else NO_CURVATURE)
         rise = trial.cost - point.cost
         if rise <= noise - 1e-4 * length * slope:
+            if tries > 1 and level:
+                return surface.at(trial.b, target, level), tries + 1
             return trial, tries
         if not length * slope > noise:
             break

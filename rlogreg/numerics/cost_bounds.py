@@ -11,7 +11,16 @@ import sys
 
 from rlogreg.numerics.arrays import Floats
 from rlogreg.numerics.compiling import routine
-from rlogreg.numerics.lanes import LANES, if_greater, lane, lane_sum, load, multiply_add, spread
+from rlogreg.numerics.lanes import (
+    LANES,
+    if_greater,
+    lane,
+    lane_sum,
+    load,
+    multiply_add,
+    rough_reciprocal,
+    spread,
+)
 from rlogreg.numerics.stable_loss import stable_loss
 
 U = 2.0**-53
@@ -55,7 +64,7 @@ def loss_bounds(
         lowest = if_greater(lowest, score, score, lowest)
         # R's 1 - h loses digits in proportion to the odds, exp(z).
         odds = multiply_add(
-            if_greater(score, 0.0, 1.0 - load(y, i), 0.0), 1.0 / load(decay, i), odds
+            if_greater(score, 0.0, 1.0 - load(y, i), 0.0), rough_reciprocal(load(decay, i)), odds
         )
     past_wall = -math.inf
     for k in range(LANES):

@@ -6,7 +6,7 @@ import numpy as np
 
 from rlogreg.numerics import r_arithmetic
 from rlogreg.numerics.arrays import Floats, Input
-from rlogreg.numerics.compiling import Kernel
+from rlogreg.numerics.compiling import Kernel, integer
 from rlogreg.numerics.elementwise import loss_sum
 from rlogreg.numerics.lanes import LANES
 from rlogreg.numerics.tiles import aligned, block_rows, pack, padded
@@ -16,7 +16,7 @@ _CELLS_PER_CALL = 50_000_000  # Ctrl-C is seen between calls
 
 @Kernel
 def _pack(X: Input, tiles: Floats) -> None:
-    pack(X, np.int64(0), len(X), tiles)
+    pack(X, integer(0), len(X), tiles)
 
 
 @Kernel
@@ -32,7 +32,7 @@ def _step(
             r_arithmetic.scores(block, rows, theta, z)
             r_arithmetic.sigmoid(z, rows, h)
             r_arithmetic.to_residuals(h, y[start:], rows)
-            r_arithmetic.add_gradient(block, rows, h, totals)
+            r_arithmetic.add_gradient(block, rows, h, totals, len(z) // LANES)
         for j in range(len(theta)):
             theta[j] -= alpha * (totals[j] / len(y))
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from rlogreg.numerics import r_arithmetic, relay
 from rlogreg.numerics.arrays import Floats, Input, Integers, Record
-from rlogreg.numerics.compiling import Kernel
+from rlogreg.numerics.compiling import Kernel, integer
 from rlogreg.numerics.lanes import LANES
 from rlogreg.numerics.threads import Workers
 from rlogreg.numerics.tiles import block_rows, pack
@@ -58,7 +58,7 @@ def _take_blocks(
         state.y_is_outside |= outside
         is_last = start + rows == len(y)
         if len(gradient):
-            r_arithmetic.add_gradient(tiles, rows, h, gradient)
+            r_arithmetic.add_gradient(tiles, rows, h, gradient, integer(0))
             if is_last:
                 r_arithmetic.gradient_from(gradient, len(y), theta, Lambda, gradient)
         else:

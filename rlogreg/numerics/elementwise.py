@@ -7,7 +7,7 @@ import numpy as np
 from rlogreg.numerics import r_arithmetic
 from rlogreg.numerics.arrays import Floats, Input, Record
 from rlogreg.numerics.compiling import Kernel
-from rlogreg.numerics.stable_loss import MAX_ROWS, stable_loss
+from rlogreg.numerics.stable_loss import MAX_ROWS, decay_from_scores, stable_loss
 from rlogreg.numerics.tiles import padded
 
 
@@ -47,7 +47,9 @@ def loss_sum(h: Floats, y: Floats) -> float:
 def _stable_loss_sum(z: Floats, y: Floats, rows: int, scratch: Floats) -> float:
     total = 0.0
     for start in range(0, rows, MAX_ROWS):
-        total += stable_loss(z[start:], y[start:], min(MAX_ROWS, rows - start), scratch)
+        count = min(MAX_ROWS, rows - start)
+        decay_from_scores(z[start:], count, scratch)
+        total += stable_loss(z[start:], y[start:], count, scratch)
     return total
 
 

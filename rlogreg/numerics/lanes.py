@@ -14,7 +14,9 @@ from typing import Any, TypeAlias
 from llvmlite import ir
 from numba import config, types
 from numba.core import cgutils, codegen
-from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+from numba.extending import lower_builtin, models, register_model, type_callable
+
+from rlogreg.numerics.compiling import intrinsic
 
 _CHOSEN = vars(config)["CPU_FEATURES"]
 _FEATURES = (codegen.get_host_cpu_features() if _CHOSEN is None else _CHOSEN).split(",")
@@ -31,7 +33,7 @@ _INDEX = ir.IntType(32)
 
 class _LanesType(types.Type):
     def __init__(self) -> None:
-        super().__init__("Lanes")
+        super().__init__("Lanes")  # type: ignore[no-untyped-call]
 
 
 _lanes = _LanesType()
@@ -142,6 +144,17 @@ def add_to_exponent(typing: Any, a: Any, holder: Any) -> Any:
 
 
 @intrinsic
+def rough_reciprocal(typing: Any, a: Any) -> Any:
+    """From 1 / a up to 1.125 / a, for a positive normal a, by negating its bits."""
+
+    def emit(builder: Any, a: Any) -> Any:
+        twice_one = ir.Constant(_WORDS, [2 * 0x3FF << 52] * LANES)
+        return builder.bitcast(builder.sub(twice_one, builder.bitcast(a, _WORDS)), _DOUBLES)
+
+    return _lanes(a), _lowering(emit)
+
+
+@intrinsic
 def lane(typing: Any, a: Any, position: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         return builder.extract_element(*values)
@@ -189,6 +202,19 @@ def store(typing: Any, array: Any, index: Any, a: Any) -> Any:
         builder.store(values[2], _address(context, builder, signature, values), align=8)
 
     return types.void(array, index, a), emit
+
+
+@intrinsic
+def prefetch(typing: Any, array: Any, index: Any) -> Any:
+    """Start to bring array[index] into the cache. The index may lie past the end."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        address = builder.bitcast(_address(context, builder, signature, values), cgutils.voidptr_t)
+        kind = ir.FunctionType(ir.VoidType(), [address.type, _INDEX, _INDEX, _INDEX])
+        callee = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(callee, [address, _INDEX(0), _INDEX(2), _INDEX(1)])  # read, keep, data
+
+    return types.void(array, index), emit
 
 
 @intrinsic

@@ -9,7 +9,8 @@ from typing import Any
 from llvmlite import binding, ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic
+
+from rlogreg.numerics.compiling import intrinsic
 
 _WORD = ir.IntType(64)
 _DOUBLE = ir.DoubleType()

@@ -15,7 +15,7 @@ from rlogreg.numerics import extended
 from rlogreg.numerics.arrays import Floats, Input
 from rlogreg.numerics.compiling import inlined, routine
 from rlogreg.numerics.exponential import exp_of_negated
-from rlogreg.numerics.lanes import LANES, load, load_transposed, spread, store
+from rlogreg.numerics.lanes import LANES, load, load_transposed, prefetch, spread, store
 from rlogreg.numerics.machine import c_log
 from rlogreg.numerics.tiles import STRIP
 
@@ -32,6 +32,8 @@ def scores(tiles: Floats, rows: int, theta: Input, z: Floats) -> None:
         a = b = c = d = spread(0.0)
         for j in range(tiles.shape[1]):
             coefficient = spread(theta[j])
+            for k in range(4):  # the next strip, in the order of memory
+                prefetch(tiles, (t + 8, 4 * j + k, 0))
             a = a + load(tiles, (t, j, 0)) * coefficient
             b = b + load(tiles, (t + 1, j, 0)) * coefficient
             c = c + load(tiles, (t + 2, j, 0)) * coefficient
@@ -46,6 +48,12 @@ def scores(tiles: Floats, rows: int, theta: Input, z: Floats) -> None:
 def sigmoid(z: Input, rows: int, h: Floats) -> None:
     """h = 1 / (1 + exp(-z)). Both arrays must reach to the end of the last tile."""
     exp_of_negated(z, rows, h)
+    to_probabilities(h, rows)
+
+
+@inlined
+def to_probabilities(h: Floats, rows: int) -> None:
+    """Replace each exp(-z) by 1 / (1 + exp(-z))."""
     for i in range(0, rows, LANES):
         store(h, i, 1.0 / (1.0 + load(h, i)))
 
@@ -71,14 +79,18 @@ def to_residuals(h: Floats, y: Input, rows: int) -> None:
 
 
 @routine
-def add_gradient(tiles: Floats, rows: int, residuals: Floats, totals: Floats) -> None:
-    """totals += X' residuals."""
+def add_gradient(tiles: Floats, rows: int, residuals: Floats, totals: Floats, ahead: int) -> None:
+    """totals += X' residuals. Meanwhile, some of the tiles from `ahead` on are fetched."""
+    fetched = 0
     columns = tiles.shape[1]
     in_lanes = columns - columns % LANES
     for i in range(0, rows, LANES):
         t = i // LANES
         for j in range(0, in_lanes, LANES):
             square = load_transposed(tiles, (t, j, 0), 8 * LANES)
+            for _ in range(LANES // 2):
+                prefetch(tiles, (ahead, fetched, 0))
+                fetched += 1
             total = load(totals, j)
             for k in range(LANES):
                 total = total + square[k] * residuals[np.uint64(i + k)]

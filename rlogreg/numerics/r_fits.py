@@ -10,12 +10,15 @@ import numpy as np
 
 from rlogreg.numerics import bfgs, r_objective, relay
 from rlogreg.numerics.arrays import Floats
+from rlogreg.numerics.lanes import LANES
 from rlogreg.numerics.r_objective import Objective
 from rlogreg.numerics.threads import Workers
 from rlogreg.numerics.tiles import aligned
 
-_THREADED_WORK = 30_000  # cells per pass, over all targets, from which threads pay
-_HELPED_CELLS = 150_000  # and from which a single fit's passes are worth sharing
+# The work of one iteration for all targets, in visits to a cell of X:
+_THREADED_WORK = 8_000  # from here threads pay
+_LONG_WORK = 5_000_000  # from here a fit may take long enough for Ctrl-C to matter
+_HELPED_CELLS = 150_000  # from here a single fit's passes are worth sharing
 _THREADS_PER_FIT = 4  # the gradient is summed in row order, so more would only queue
 
 
@@ -78,18 +81,18 @@ def fit_as_r(
             rounds = sum(int(objective.state["gradients"][0]) for objective, _ in running.values())
         progress((len(fits) + rounds / bfgs.MAXIT) / count)
 
-    if (tiles.size + columns * columns) * count < _THREADED_WORK:
-        lead_then_help()
-    else:
+    def cancel() -> None:
+        with lock:
+            waiting.clear()
+            for objective, _ in running.values():
+                objective.state["cancelled"] = 1
+
+    work = (tiles.size + 16 * len(tiles) * LANES + 4 * columns**2) * count
+    useful = count * _THREADS_PER_FIT if tiles.size >= _HELPED_CELLS else count
+    copies = 1 if work < _THREADED_WORK else min(workers.count, useful)
+    if not r_objective.work.is_prepared:
         _compile_here()
-        useful = count * _THREADS_PER_FIT if tiles.size >= _HELPED_CELLS else count
-        try:
-            workers.supervise(lead_then_help, min(workers.count, useful), watch)
-        finally:
-            with lock:
-                waiting.clear()
-                for objective, _ in running.values():
-                    objective.state["cancelled"] = 1
+    workers.together(lead_then_help, copies, cancel, watch if work > _LONG_WORK else None)
     return [fits[k] for k in range(count)]
 
 

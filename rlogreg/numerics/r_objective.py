@@ -12,15 +12,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rlogreg.numerics import bfgs, cost_bounds, r_arithmetic, relay
+from rlogreg.numerics import bfgs, cost_bounds, r_arithmetic, relay, stable_loss
 from rlogreg.numerics.arrays import Floats, Integers, Record
-from rlogreg.numerics.compiling import Kernel, inlined, merged, routine
+from rlogreg.numerics.compiling import Kernel, inlined, integer, merged, routine
+from rlogreg.numerics.exponential import exp_of_negated
 from rlogreg.numerics.lanes import LANES, load, store
 from rlogreg.numerics.machine import acquire, yield_processor
 from rlogreg.numerics.tiles import aligned, block_rows, padded
 
 # What a pass does, as bits. Without SCORES it blends the stored ones.
 _SCORES, _BOUNDS, _GRADIENT, _EXACT = 1, 2, 4, 8
+_SLICE = 64  # rows; the next ones arrive from memory while exp works on these
 
 _STATE = np.dtype(
     [
@@ -52,26 +54,28 @@ class Objective(NamedTuple):
     totals: Floats
     state: Record
     relay: Integers
-    scratch: Floats  # a block's z and h; each thread has its own
+    scratch: Floats  # a block's z, h and exp(-|z|); each thread has its own
 
 
 def new_objective(tiles: Floats, sizes: Floats, y: Floats, Lambda: float) -> Objective:
     rows, columns = len(y), tiles.shape[1]
     vectors = aligned(3, padded(rows))
     vectors[0, :rows] = y
-    vectors[0, rows:] = 0.0
+    vectors[0, rows:] = vectors[1] = 0.0  # the near point starts at zeros, and so do its scores
+    points = np.full((3, columns), math.nan)
+    points[0] = 0.0
     state = np.zeros(1, _STATE)
-    state["Lambda"], state["rows"] = Lambda, rows
+    state["Lambda"], state["rows"], state["step"] = Lambda, rows, 1.0
     return Objective(
         tiles,
         sizes,
         vectors[0],
-        np.full((3, columns), math.nan),
+        points,
         vectors[1:],
         aligned(columns),
         state,
         relay.new_relay(),
-        aligned(2, block_rows(rows, columns)),
+        aligned(3, block_rows(rows, columns)),
     )
 
 
@@ -83,26 +87,28 @@ def _block_count(objective: Objective) -> int:
 
 @routine
 def _work_on_blocks(objective: Objective) -> None:
-    state = objective.state[0]
-    while True:
-        ticket = relay.claim(objective.relay)
-        if ticket < 0:
-            return
+    state, block = objective.state[0], objective.scratch.shape[1]
+    ticket = relay.claim(objective.relay)
+    while ticket >= 0:
         job, near = state.job, state.near
-        z, h = objective.scratch[0], objective.scratch[1]
-        start = ticket % _block_count(objective) * len(z)
-        rows = min(len(z), state.rows - start)
+        z, h, decay = objective.scratch[0], objective.scratch[1], objective.scratch[2]
+        start = ticket % _block_count(objective) * block
+        rows = min(block, state.rows - start)
         tiles, y = objective.tiles[start // LANES :], objective.y[start:]
         # No loss is negative, so a part of the sum can reject a trial. Reading `low` before
         # this block's turn is safe: it only rises, and the turn looks again.
         if state.low > state.give_up_above:
             job &= _SCORES
 
-        if job & _EXACT:
-            r_arithmetic.scores(tiles, rows, objective.points[2], z)
-        elif job & _SCORES:
-            z = objective.scores[1 - near][start:]
-            r_arithmetic.scores(tiles, rows, objective.points[1 - near], z)
+        needs_h = job & (_GRADIENT | _EXACT) != 0
+        if job & (_SCORES | _EXACT):
+            theta = objective.points[2 if job & _EXACT else 1 - near]
+            if job & _SCORES:
+                z = objective.scores[1 - near][start:]
+            for i in range(0, rows, _SLICE):
+                r_arithmetic.scores(tiles[i // LANES :], min(_SLICE, rows - i), theta, z[i:])
+                if needs_h:
+                    exp_of_negated(z[i:], min(_SLICE, rows - i), h[i:])
         elif job:
             for i in range(0, rows, LANES):
                 origin = load(objective.scores, (near, start + i))
@@ -110,23 +116,30 @@ def _work_on_blocks(objective: Objective) -> None:
                 store(z, i, origin + state.step * (end - origin))
         low = high = 0.0
         if job & _BOUNDS:
-            low, high = cost_bounds.loss_bounds(z, y, rows, state.largest_drift, h)
-        if job & (_GRADIENT | _EXACT):
-            r_arithmetic.sigmoid(z, rows, h)
+            if needs_h:
+                stable_loss.decay_from_exp(h, rows, decay)
+            else:
+                stable_loss.decay_from_scores(z, rows, decay)
+            low, high = cost_bounds.loss_bounds(z, y, rows, state.largest_drift, decay)
+        if needs_h:
+            r_arithmetic.to_probabilities(h, rows)
             if job & _GRADIENT:
                 r_arithmetic.to_residuals(h, y, rows)
             else:
                 r_arithmetic.to_losses(h, y, rows)
 
+        following = relay.claim(objective.relay)
         relay.await_turn(objective.relay, ticket)
         if not state.low > state.give_up_above:
             state.low += low
             state.high += high
             if job & _GRADIENT:
-                r_arithmetic.add_gradient(tiles, rows, h, objective.totals)
+                ahead = max(following - ticket, 0) * block // LANES
+                r_arithmetic.add_gradient(tiles, rows, h, objective.totals, ahead)
             elif job & _EXACT:
                 r_arithmetic.add_losses(h, rows, state)
         relay.end_turn(objective.relay, ticket)
+        ticket = following
 
 
 @routine
@@ -168,10 +181,10 @@ def _bounds(
     objective: Objective, origin: Floats, trial: Floats, step: float, ceiling: float
 ) -> tuple[float, float]:
     state = objective.state[0]
-    job, mean_drift, state.largest_drift = np.int64(_BOUNDS), 0.0, 0.0
+    job, mean_drift, state.largest_drift = integer(_BOUNDS), 0.0, 0.0
     if step == 1.0:
         if not _same(origin, objective.points[state.near]):
-            _move_to(objective, origin, np.int64(_SCORES))
+            _move_to(objective, origin, integer(_SCORES))
         # A full step tends to be accepted if the one before was.
         job |= _SCORES | _GRADIENT if state.step == 1.0 else _SCORES
     else:
@@ -199,7 +212,7 @@ def _bounds(
 def _exact(objective: Objective, theta: Floats) -> float:
     state = objective.state[0]
     state.exact_costs += 1
-    _run_pass(objective, np.int64(_EXACT), theta, math.inf)
+    _run_pass(objective, integer(_EXACT), theta, math.inf)
     loss_sum = r_arithmetic.take_loss_sum(state)
     return r_arithmetic.cost_from(loss_sum, state.rows, theta, state.Lambda)
 
@@ -207,7 +220,7 @@ def _exact(objective: Objective, theta: Floats) -> float:
 @merged
 def _gradient(objective: Objective, theta: Floats, out: Floats) -> None:
     state = objective.state[0]
-    _move_to(objective, theta, np.int64(_SCORES | _GRADIENT))
+    _move_to(objective, theta, integer(_SCORES | _GRADIENT))
     r_arithmetic.gradient_from(objective.totals, state.rows, theta, state.Lambda, out)
 
 
@@ -225,7 +238,7 @@ _minimise = merged(bfgs.minimiser(_bounds, _exact, _gradient, _proceed))
 def work(objective: Objective, space: bfgs.Space, leads: bool) -> tuple[float, int, int, int]:
     """Run the fit, or else help with its passes until its relay is closed."""
     if leads:
-        return _minimise(objective, space, np.int64(bfgs.MAXIT), bfgs.RELTOL, -math.inf)
+        return _minimise(objective, space, integer(bfgs.MAXIT), bfgs.RELTOL, -math.inf)
     while not acquire(objective.relay, relay.CLOSED):
         _work_on_blocks(objective)
         yield_processor()

@@ -75,9 +75,9 @@ class RRandom:
             if n >= 2**31:  # one draw has too few bits
                 uniform = (int(uniform * 2**25) + self._word() / 2**32) / 2**25
             return int(n * uniform)
-        bits = (n - 1).bit_length()
+        bits: int = (n - 1).bit_length()
         while True:
-            value = 0
+            value: int = 0
             for _ in range(bits // 16 + 1):
                 value = value << 16 | self._word() >> 16
             value &= (1 << bits) - 1

@@ -8,7 +8,7 @@ import numpy as np
 
 from rlogreg.numerics import extended
 from rlogreg.numerics.arrays import Floats, Input
-from rlogreg.numerics.compiling import Kernel, inlined, routine
+from rlogreg.numerics.compiling import Kernel, inlined, integer, routine
 
 # Ordered, so that a column's kind is the largest of its cells'.
 BLANK, INTEGER, DOUBLE, TEXT = range(4)
@@ -66,7 +66,7 @@ def _unsigned(text: Input, at: int, end: int, mark: int) -> tuple[float, int]:
     word, value = np.uint64(0), extended.from_double(0.0)
     digits, decimals, has_mark, is_long = 0, 0, False, False
     while i < end:
-        digit = _digit(np.int64(text[i]), base)
+        digit = _digit(integer(text[i]), base)
         if digit >= 0:
             digits += 1
             decimals += has_mark
@@ -74,7 +74,7 @@ def _unsigned(text: Input, at: int, end: int, mark: int) -> tuple[float, int]:
                 word = word * np.uint64(base) + np.uint64(digit)
             else:
                 if not is_long:
-                    value, is_long = extended.from_integer(word, np.int64(0)), True
+                    value, is_long = extended.from_integer(word, integer(0)), True
                 value = extended.multiply(value, extended.from_double(float(base)))
                 value = extended.add(value, extended.from_double(float(digit)))
         elif text[i] == mark and not has_mark:
@@ -83,7 +83,7 @@ def _unsigned(text: Input, at: int, end: int, mark: int) -> tuple[float, int]:
             break
         i += 1
     if digits == 0:
-        name = _word(text, at, end, np.int64(_LOWER_CASE))
+        name = _word(text, at, end, integer(_LOWER_CASE))
         if name == _NAN:
             return math.nan, DOUBLE
         return math.inf, DOUBLE if name == _INF or name == _INFINITY else TEXT  # noqa: SIM109
@@ -104,7 +104,7 @@ def _unsigned(text: Input, at: int, end: int, mark: int) -> tuple[float, int]:
             exponent = min(10 * exponent + text[position] - _ZERO, _LARGEST_EXPONENT)
         exponent = -exponent if sign == _MINUS else exponent
     if not is_long:
-        value = extended.from_integer(word, np.int64(0))
+        value = extended.from_integer(word, integer(0))
     if is_hex:
         return extended.to_double((value[0], value[1] + exponent - 4 * decimals)), DOUBLE
     return _scaled(value, exponent - decimals), DOUBLE
@@ -119,12 +119,12 @@ def read_numbers(text: Input, offsets: Input, mark: int, out: Floats) -> tuple[i
     """
     kind = BLANK
     for i in range(len(out)):
-        at, end = np.int64(offsets[i]), np.int64(offsets[i + 1])
-        while at < end and (text[at] == _SPACE or text[at] == _TAB):  # noqa: SIM109
+        at, end = integer(offsets[i]), integer(offsets[i + 1])
+        while at < end and (text[at] == _SPACE or text[at] == _TAB):
             at += 1
-        while at < end and (text[end - 1] == _SPACE or text[end - 1] == _TAB):  # noqa: SIM109
+        while at < end and (text[end - 1] == _SPACE or text[end - 1] == _TAB):
             end -= 1
-        if at == end or (end - at == 2 and _word(text, at, end, np.int64(0)) == _NA):
+        if at == end or (end - at == 2 and _word(text, at, end, integer(0)) == _NA):
             out[i] = math.nan
             continue
         is_negative = text[at] == _MINUS

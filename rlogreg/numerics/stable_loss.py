@@ -23,24 +23,38 @@ from rlogreg.numerics.lanes import (
 
 MAX_ROWS = 2048  # so that a lane's product of factors up to 2 cannot overflow
 _FAR = 600.0  # exp(-600) is nothing beside any cost, yet far from the slow subnormal range
+_FAINT = math.exp(-_FAR)
+
+
+@routine
+def decay_from_scores(z: Floats, rows: int, decay: Floats) -> None:
+    """decay = exp(-|z|)."""
+    for i in range(0, rows, LANES):
+        size = magnitude(load(z, i))
+        store(decay, i, nearly_exp(0.0 - if_greater(size, _FAR, _FAR, size)))
+
+
+@routine
+def decay_from_exp(e: Floats, rows: int, decay: Floats) -> None:
+    """The same, when e = exp(-z) is at hand."""
+    for i in range(0, rows, LANES):
+        smaller = if_greater(load(e, i), 1.0, 1.0 / load(e, i), load(e, i))
+        store(decay, i, if_greater(_FAINT, smaller, _FAINT, smaller))
 
 
 @routine
 def stable_loss(z: Floats, y: Input, rows: int, decay: Floats) -> float:
-    """The summed loss of a block of up to MAX_ROWS rows; exp(-|z|) is left in `decay`.
+    """The summed loss of a block of up to MAX_ROWS rows, given their decay.
 
-    y must be zero from `rows` to the end of the last tile; z is given lossless scores there.
+    y must be zero from `rows` to the end of the last tile, where the rows are made lossless.
     """
     for i in range(rows, (rows + LANES - 1) // LANES * LANES):
-        z[i] = -_FAR
+        z[i], decay[i] = -_FAR, _FAINT
     # One log serves a whole lane: `excess` is the product of its (1 + e), less one.
     linear = excess = spread(0.0)
     for i in range(0, rows, LANES):
-        score = load(z, i)
-        size = magnitude(score)
-        e = nearly_exp(0.0 - if_greater(size, _FAR, _FAR, size))
-        store(decay, i, e)
-        excess = multiply_add(excess, e, excess + e)
+        score, e = load(z, i), load(decay, i)
+        excess = multiply_add(excess, 1.0 + e, e)
         linear = multiply_add(score, if_greater(score, 0.0, 1.0, 0.0) - load(y, i), linear)
     total = 0.0
     for k in range(LANES):

@@ -27,7 +27,7 @@ from rlogreg.numerics.lanes import (
     square_root,
     store,
 )
-from rlogreg.numerics.stable_loss import stable_loss
+from rlogreg.numerics.stable_loss import decay_from_scores, stable_loss
 from rlogreg.numerics.threads import Workers
 from rlogreg.numerics.tiles import aligned, block_rows, pack, padded
 
@@ -107,6 +107,7 @@ def _accumulate(
             for j in range(1, len(b)):
                 store(tiles, (t, j, 0), (load(tiles, (t, j, 0)) - frame[0, j]) * frame[1, j])
         r_arithmetic.scores(tiles, rows, b, z)
+        decay_from_scores(z, rows, decay)
         loss += stable_loss(z, targets, rows, decay)
 
         residuals, roots = z, decay  # roots of the weights h (1 - h)
@@ -144,7 +145,7 @@ class Surface:
     def __init__(self, X: Floats, largest: Floats, Lambda: float, workers: Workers) -> None:
         """`largest` is the largest magnitude in each column of [1 X]."""
         self.X, self.Lambda, self.workers = X, Lambda, workers
-        self.rows, self.columns = len(X), X.shape[1] + 1
+        self.rows, self.columns = len(X), int(X.shape[1]) + 1
         # A median, because an outlier that the fit ignores must not drag the centre away.
         sample = np.sort(X[:: max(1, self.rows // _SAMPLE_ROWS)], axis=0)
         quarter = len(sample) // 4
@@ -180,12 +181,12 @@ class Surface:
         return target
 
     def to_theta(self, b: Floats) -> Floats:
-        theta = b * self.scale
+        theta: Floats = b * self.scale
         theta[0] -= theta @ self.centre
         return theta
 
     def from_theta(self, theta: Floats) -> Floats:
-        b = theta / self.scale
+        b: Floats = theta / self.scale
         b[0] += theta @ self.centre
         return b
 

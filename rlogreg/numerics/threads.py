@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import _thread
 import functools
 import os
+import queue
 import threading
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor, wait
 from typing import Self, TypeVar
 
 from numba import config
@@ -14,7 +15,7 @@ from numba import config
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-_SHARED_WORK = 400_000  # cell visits; below this, waking a thread costs more than it saves
+_SHARED_WORK = 1_500_000  # cell visits; below this, waking a thread costs more than it saves
 _LONGEST_PART = 40_000_000  # cell visits; Ctrl-C is seen between parts
 
 
@@ -25,26 +26,63 @@ def thread_count() -> int:
 
 
 class Workers:
-    """The calling thread, and more of them once there is work for them."""
+    """The calling thread, and more of them whenever there is work for them."""
 
     def __init__(self, count: int | None = None) -> None:
         self.count = count or thread_count()
         self.cancelled = False
-        self._pool: ThreadPoolExecutor | None = None
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *failure: object) -> None:
         self.cancelled = True
-        if self._pool is not None:
-            self._pool.shutdown(cancel_futures=True)
 
-    @property
-    def pool(self) -> ThreadPoolExecutor:
-        if self._pool is None:
-            self._pool = ThreadPoolExecutor(self.count, "rlogreg")
-        return self._pool
+    def together(
+        self,
+        task: Callable[[], None],
+        copies: int,
+        cancel: Callable[[], None] = lambda: None,
+        watch: Callable[[], None] | None = None,
+    ) -> None:
+        """Run copies of a task side by side. If one fails, or on Ctrl-C, `cancel` the others.
+
+        With `watch`, this thread only calls that now and then, and so stays free to see Ctrl-C.
+        """
+        failures: list[BaseException] = []
+
+        def stop(failure: BaseException) -> None:
+            failures.append(failure)
+            self.cancelled = True
+            cancel()
+
+        def run(done: threading.Event) -> None:
+            try:
+                task()
+            except BaseException as failure:
+                stop(failure)
+            finally:
+                done.set()
+
+        started = []
+        try:
+            for _ in range(copies - (watch is None)):
+                done = threading.Event()
+                # threading.Thread would wait for the start, which takes as long as a small fit.
+                _thread.start_new_thread(run, (done,))
+                started.append(done)
+            if watch is None:
+                task()
+            for done in started:
+                while not done.wait(0.1):
+                    if watch is not None:
+                        watch()
+        except BaseException as failure:
+            stop(failure)
+            for done in started:
+                done.wait()
+        if failures:
+            raise failures[0]
 
     def map(
         self, task: Callable[[Item], Result], items: Sequence[Item], work: float
@@ -53,23 +91,19 @@ class Workers:
         if self.count == 1 or len(items) == 1 or work < _SHARED_WORK:
             return [task(item) for item in items]
         results: dict[int, Result] = {}
-        waiting = iter(range(len(items)))
-        lock = threading.Lock()
+        waiting = queue.SimpleQueue[int]()
+        for position in range(len(items)):
+            waiting.put(position)
 
         def take_turns() -> None:
             while not self.cancelled:
-                with lock:
-                    position = next(waiting, None)
-                if position is None:
+                try:
+                    position = waiting.get_nowait()
+                except queue.Empty:
                     return
                 results[position] = task(items[position])
 
-        others = [self.pool.submit(take_turns) for _ in range(min(self.count, len(items)) - 1)]
-        take_turns()
-        for other in others:
-            other.result()
-        if self.cancelled:
-            raise KeyboardInterrupt
+        self.together(take_turns, min(self.count, len(items)))
         return [results[position] for position in range(len(items))]
 
     def over_rows(
@@ -84,7 +118,7 @@ class Workers:
         work = rows * row_work
         if work < _SHARED_WORK:
             return task(0, rows)
-        parts = max(2 if work < 16 * _SHARED_WORK else 8, int(work // _LONGEST_PART))
+        parts = max(2 if work < 8 * _SHARED_WORK else 8, int(work // _LONGEST_PART))
         size = -(-rows // (parts * block)) * block
         starts = range(0, rows, size)
         # A few results at a time, as each may be a whole Hessian.
@@ -99,12 +133,3 @@ class Workers:
             )
         )
         return functools.reduce(combine, results)
-
-    def supervise(self, task: Callable[[], None], copies: int, watch: Callable[[], None]) -> None:
-        """Run long tasks on other threads, while this one stays free to see Ctrl-C."""
-        running = {self.pool.submit(task) for _ in range(copies)}
-        while running:
-            done, running = wait(running, timeout=0.1, return_when="FIRST_EXCEPTION")
-            for future in done:
-                future.result()
-            watch()

@@ -18,6 +18,7 @@ from rlogreg.numerics.lanes import (
     load,
     load_transposed,
     magnitude,
+    prefetch,
     spread,
     store,
 )
@@ -61,6 +62,7 @@ def pack(X: Input, start: int, rows: int, tiles: Floats) -> None:
                 square = load_transposed(X, (start + t * LANES, j), X.strides[0])
                 for k in range(LANES):
                     store(tiles, (t, ones + j + k, 0), square[k])
+                    prefetch(X, (start + (t + 2) * LANES + k, j))
     elif X.strides[0] == 8:
         for j in range(columns):
             for t in range(whole):

@@ -152,7 +152,7 @@ def _kind(value: Any) -> str:
 
 
 def _as_objects(values: Any) -> Any:
-    return values if values.dtype == object else np.where(is_na(values), None, values)  # type: ignore[call-overload]
+    return values if values.dtype == object else np.where(is_na(values), np.array(None), values)
 
 
 def _elements(value: Any) -> tuple[str, Any]:
