@@ -37,6 +37,7 @@ def test_fit_prints_coefficients_and_convergence(capsys, iris_csv):
     ("options", "message"),
     [
         (["--lambda", "-1"], "Lambda"),
+        (["stray"], "Unexpected argument: stray"),
         (["--solver", "newton"], "solver"),
         (["--out", "m.pkl"], ".json or .rds"),
         (["--out", "nowhere/m.json"], "no folder"),

@@ -143,7 +143,7 @@ def test_a_model_without_names_needs_its_features(capsys, tmp_path, iris_csv):
         command(capsys, "predict", tmp_path / "m.rds", iris_csv, "--drop", "Species").out
         == expected
     )
-    in_order = ["--features", ",".join(table.columns[:4])]
+    in_order = ["--features", ",".join(table.columns[:2]), *table.columns[2:4]]
     assert (
         command(capsys, "predict", tmp_path / "m.rds", tmp_path / "turned.csv", *in_order).out
         == expected

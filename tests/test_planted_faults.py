@@ -1,4 +1,4 @@
-"""The audit must be able to fail. These runs are the first cases of the default audit."""
+"""The default audit must be able to fail."""
 
 import dataclasses
 import functools
@@ -20,7 +20,7 @@ from rlogreg.parity.locating import find_r
 
 pytestmark = pytest.mark.r
 first_cases = functools.cache(evidence.generate)
-EXAMPLES = 60
+FIRST = 40
 
 IN_R = {
     "penalised intercept": ("gradient", "c(0, .slopes(Theta))", "Theta"),
@@ -116,9 +116,13 @@ IN_PYTHON = {
 
 @pytest.fixture(autouse=True)
 def _generate_once(monkeypatch):
-    monkeypatch.setattr(
-        evidence, "generate", lambda count, seed: first_cases(EXAMPLES, seed)[:count]
-    )
+    monkeypatch.setattr(evidence, "generate", first_cases)
+
+
+def default_audit(quantity, **options):
+    """Its first cases are tried alone, which is quicker and mostly enough."""
+    report = rlogreg.audit(examples=FIRST, **options)
+    return report if report.quantities[quantity] == "different" else rlogreg.audit(**options)
 
 
 @pytest.fixture
@@ -130,7 +134,7 @@ def _no_shrinking(monkeypatch):
 @pytest.mark.parametrize("fault", IN_R)
 def test_a_fault_in_r_is_named(tmp_path, fault):
     quantity, *edit = IN_R[fault]
-    report = rlogreg.audit(r_script=edited_script(tmp_path, edit), examples=EXAMPLES)
+    report = default_audit(quantity, r_script=edited_script(tmp_path, edit))
     assert (report.verdict, report.quantities[quantity]) == ("different", "different")
     assert quantity in report["summary"]
 
@@ -140,7 +144,7 @@ def test_a_fault_in_r_is_named(tmp_path, fault):
 @pytest.mark.parametrize("plant", IN_PYTHON)
 def test_a_fault_in_python_is_named(monkeypatch, plant):
     plant(monkeypatch.setattr)
-    report = rlogreg.audit(examples=EXAMPLES)
+    report = default_audit(IN_PYTHON[plant])
     assert (report.verdict, report.quantities[IN_PYTHON[plant]]) == ("different", "different")
 
 
@@ -148,7 +152,7 @@ def test_a_fault_in_python_is_named(monkeypatch, plant):
 def test_a_failure_is_shrunk_and_reproduced_alone(tmp_path, r_side, fault):
     quantity, *edit = IN_R[fault]
     script, out = edited_script(tmp_path, edit), tmp_path / "out"
-    report = rlogreg.audit(r_script=script, examples=20, out=out)
+    report = rlogreg.audit(r_script=script, examples=FIRST, out=out)
     failure = next(each for each in report["failures"] if each["quantity"] == quantity)
     assert failure["rows"] * failure["feature_count"] <= 4
     script.unlink()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -24,6 +25,7 @@ NEVER_LEAVES_START = (
 )
 CLASS_NAMED_FINAL = "A class named Final: R overwrites its probabilities; the port keeps them"
 _SHOWN_LABELS = 10
+_WHOLE = ("counts", "code", "Final")
 
 
 @dataclass(frozen=True)
@@ -103,12 +105,13 @@ class _Pair:
         exact = compare(ours, theirs)
         if exact.is_identical:
             return Finding(IDENTICAL)
-        note = "; ".join(exact.differences[:1]).replace("value", name, 1) or "the sign of a zero"
+        note = _retold(exact.differences[0], name) if exact.differences else "the sign of a zero"
         if np.shape(ours) != np.shape(theirs) or name == "classes":
             return Finding(DIFFERENT, note=note)
         with np.errstate(all="ignore"):
             verdict, excess, remark = self._weigh(name, ours, theirs)
-        return Finding(verdict, excess, exact.worst, f"{note}; {remark}" if remark else note)
+        worst = {m: w for m, w in exact.worst.items() if m == "absolute" or name not in _WHOLE}
+        return Finding(verdict, excess, worst, f"{note}; {remark}" if remark else note)
 
     def _weigh(self, name: str, ours: Any, theirs: Any) -> tuple[str, float | None, str]:
         case, probe = self.case, self.case.probe[np.newaxis]
@@ -188,6 +191,12 @@ class _Pair:
             return ""
         parting = replay.first_parting(port_side.trace(self.case, k), self.theirs.paths[k])
         return f"the paths of fit {k + 1} first part at {parting}"
+
+
+def _retold(difference: str, name: str) -> str:
+    """The kit's message under the quantity's name, with positions from 1 as in R."""
+    where, what = difference.removeprefix("value").split(":", 1)
+    return name + re.sub(r"\d+", lambda index: str(int(index[0]) + 1), where) + ":" + what
 
 
 def _graded(excess: float, objection: str) -> tuple[str, float, str]:

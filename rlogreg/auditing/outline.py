@@ -293,8 +293,8 @@ def _cases(record: Record) -> Iterator[Block]:
     if met or record["refused_inputs"]:
         yield Heading("Documented departures")
         yield Text(
-            "Here the port differs from R on purpose. These count neither as passes nor as "
-            "failures."
+            "Here the port differs from R on purpose. Such a case is not a pass; whatever it "
+            "leaves comparable is still compared, and counted in the results."
         )
     if met:
         yield Table(["In", "Departure", "Cases"], met)

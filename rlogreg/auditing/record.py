@@ -61,9 +61,12 @@ def settings(trial: Trial | None) -> dict[str, Any]:
 
 
 def generated_part(counted: tally.Tally, seed: int, digest: str) -> dict[str, Any]:
+    quantities = counted.quantities(generated=True)
+    # A departure is no pass, but what it leaves comparable can still spoil the verdict.
+    found = [verdicts.of_generated(counted.verdicts), *(q["verdict"] for q in quantities.values())]
     return {
         "name": "generated cases",
-        "verdict": verdicts.of_generated(counted.verdicts),
+        "verdict": verdicts.worst(found),
         "seed": seed,
         "sha256": digest,
         "cases": counted.verdicts.total(),
@@ -72,7 +75,7 @@ def generated_part(counted: tally.Tally, seed: int, digest: str) -> dict[str, An
         "kinds": {kind: dict(counts) for kind, counts in sorted(counted.kinds.items())},
         "departures": dict(counted.departures),
         "stops": dict(counted.stops.most_common()),
-        "quantities": _scrubbed(counted.quantities(generated=True)),
+        "quantities": _scrubbed(quantities),
         "example": counted.featured and _example(*counted.featured),
     }
 

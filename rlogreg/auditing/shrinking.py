@@ -37,6 +37,8 @@ def _without_a_part(count: int) -> Iterator[np.ndarray]:
 
 def _simpler(case: Case) -> Iterator[Case]:
     rows, columns = case.X.shape
+    if not (case.probe == 0.5).all():
+        yield replace(case, probe=np.full(columns + 1, 0.5))
     for kept in _without_a_part(columns):
         yield replace(case, X=case.X[:, kept], probe=case.probe[[0, *(kept + 1)]])
     for kept in _without_a_part(rows):

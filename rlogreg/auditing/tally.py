@@ -43,12 +43,12 @@ class Tally:
         self.verdicts[judgement.verdict] += 1
         for kind in trial.case.kinds:
             self.kinds[kind][judgement.verdict] += 1
+        for quantity, finding in judgement.findings.items():
+            self._add_finding(name, quantity, finding)
         if judgement.verdict == DEPARTURE:
             self.departures[judgement.departure] += 1
             return
         self.stops.update(r_stops(trial))
-        for quantity, finding in judgement.findings.items():
-            self._add_finding(name, quantity, finding)
         if different := judgement.having(DIFFERENT):
             self.failures.setdefault(different[0], trial)
         if self.featured is None or _interest(trial) > _interest(self.featured[1]):

@@ -22,14 +22,24 @@ app = typer.Typer(
 Data = Annotated[Path, typer.Argument(metavar="DATA", help="A text table, .rds or .RData file.")]
 Features = Annotated[
     list[str] | None,
-    typer.Option(metavar="COL,...", help="Use only these columns, in this order."),
+    typer.Option(metavar="COL ...", help="Use only these columns, in this order."),
 ]
-Drop = Annotated[list[str] | None, typer.Option(metavar="COL,...", help="Leave these columns out.")]
+Drop = Annotated[list[str] | None, typer.Option(metavar="COL ...", help="Leave these columns out.")]
 Decimal = Annotated[
     str | None, typer.Option(metavar="MARK", help="'.' or ',', where the file leaves it open.")
 ]
 _TARGET = typer.Option(metavar="COL", help="The column of labels.")
 _LAMBDA = typer.Option("--lambda", metavar="L", help="The penalty, 0 or more.")
+_TAKES_COLUMNS = {"allow_extra_args": True}
+
+
+def _columns(
+    context: typer.Context, features: list[str] | None, drop: list[str] | None
+) -> tuple[list[str], list[str]]:
+    """Further words continue the list, as in `--drop id name`."""
+    if context.args and not (features or drop):
+        context.fail(f"Unexpected argument: {context.args[0]}")
+    return [*features, *context.args] if features else [], [*drop, *context.args] if drop else []
 
 
 def _print_version(wanted: bool) -> None:
@@ -61,8 +71,9 @@ def demo() -> None:
     run()
 
 
-@app.command()
+@app.command(context_settings=_TAKES_COLUMNS)
 def fit(
+    context: typer.Context,
     data: Data,
     target: Annotated[str, _TARGET],
     Lambda: Annotated[float, _LAMBDA] = 1.0,
@@ -80,11 +91,12 @@ def fit(
     """Fit one class against the rest, for each class of a table."""
     from rlogreg.cli.fit import run
 
-    run(data, target, Lambda, features or [], drop or [], solver, out, as_json, decimal)
+    run(data, target, Lambda, *_columns(context, features, drop), solver, out, as_json, decimal)
 
 
-@app.command()
+@app.command(context_settings=_TAKES_COLUMNS)
 def predict(
+    context: typer.Context,
     model: Annotated[Path, typer.Argument(metavar="MODEL", help="A .json or .rds model.")],
     data: Data,
     features: Features = None,
@@ -97,11 +109,12 @@ def predict(
     """Give a label and the probabilities for each row, as CSV."""
     from rlogreg.cli.predict import run
 
-    run(model, data, features or [], drop or [], out, decimal)
+    run(model, data, *_columns(context, features, drop), out, decimal)
 
 
-@app.command()
+@app.command(context_settings=_TAKES_COLUMNS)
 def audit(
+    context: typer.Context,
     data: Annotated[
         Path | None,
         typer.Argument(metavar="[DATA]", help="Judge on this table, not on generated cases."),
@@ -140,13 +153,14 @@ def audit(
     """Judge whether the port gives what R gives, and write reports."""
     from rlogreg.cli.audit import run
 
+    features, drop = _columns(context, features, drop)
     passed = run(
         out,
         data=data,
         target=target,
         Lambda=Lambda,
-        features=features or [],
-        drop=drop or [],
+        features=features,
+        drop=drop,
         decimal=decimal,
         r_script=r_script,
         against=against,

@@ -71,7 +71,7 @@ def loss_bounds(
         past_wall = max(past_wall, lane(highest, k) - UPPER_WALL)
         past_wall = max(past_wall, LOWER_WALL - lane(lowest, k))
     doubt = largest_drift + _WALL_DOUBT
-    if past_wall > doubt:
+    if doubt < past_wall < math.inf:  # a blend of scores that overflowed proves nothing
         return BEYOND_ANY_CEILING, math.inf
     if not (largest_drift < _MAX_DRIFT and math.isfinite(loss)):
         return 0.0, math.inf

@@ -33,7 +33,7 @@ _INDEX = ir.IntType(32)
 
 class _LanesType(types.Type):
     def __init__(self) -> None:
-        super().__init__("Lanes")  # type: ignore[no-untyped-call]
+        super().__init__("Lanes")
 
 
 _lanes = _LanesType()

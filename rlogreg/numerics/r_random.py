@@ -88,8 +88,8 @@ class RRandom:
         word = next(self._words, None)
         if word is None:
             self._words = iter(self._generator.random_raw(_KEY_LENGTH).tolist())
-            return next(self._words)
-        return word
+            word = next(self._words)
+        return int(word)
 
 
 def _as_items(values: Any) -> NDArray[Any]:
