@@ -35,7 +35,7 @@ def train() -> Iterator[Row]:
 
 
 def scaling() -> Iterator[Row]:
-    for name in ("100,000 x 20", "1,000,000 x 20", "10,000,000 x 20"):
+    for name in ("10,000 x 20", "100,000 x 20", "1,000,000 x 20", "10,000,000 x 20"):
         X, y = data(name)
         seconds, _ = timed(partial(rlogreg.TrainLogisticReg, X, y, 1))
         yield Row(

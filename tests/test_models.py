@@ -123,7 +123,7 @@ def test_a_model_from_r_predicts_with_rs_bits(r, r_side, capsys, tmp_path, rando
         command(capsys, "predict", tmp_path / "m.RData", tmp_path / "new.csv", "--out", out).status
         == 0
     )
-    for ours in (r.call("read.csv", str(out)), pd.read_csv(out, float_precision="round_trip")):
+    for ours in (r.call("read.csv", str(out)), pd.read_csv(out, engine="pyarrow")):
         assert list(ours.pop("label")) == list(theirs["label"])
         assert_as_r_gives(r_side, ours, theirs.iloc[:, 1:])
 

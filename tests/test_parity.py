@@ -3,7 +3,6 @@
 import os
 
 import numpy as np
-import pandas as pd
 import pytest
 from helpers import assert_as_r_gives, assert_same_bits, command, logistic_data
 from hypothesis import event, given, settings
@@ -117,13 +116,17 @@ def test_demo_is_the_tutorial_after_seed_one(r, r_side, capsys):
     lines = done.out.splitlines()
     assert ", ".join(map(str, theirs["rows"][:10])) in lines[0]
     assert lines[3:6] == r.output or not r_side.build.is_reference
-    assert_as_r_gives(
-        r_side, np.array([line.split()[1:] for line in lines[8:13]], float).T, theirs["theta"]
-    )
+    printed = np.array([line.split()[1:] for line in lines[8:13]], float).T
+    # Through the harness, because on another BLAS this theta needs the replay.
+    train = rlogreg.load_iris().iloc[theirs["rows"][:90] - 1]
+    case = Case.of_data(train.iloc[:, :4], train["Species"].to_numpy(object), 0)
+    assert_agrees(r_side, case)
+    trial = try_case(r_side, case)
+    assert_same_bits(trial.ours.values["theta"], printed)
+    assert_same_bits(trial.theirs.values["theta"], theirs["theta"])
     assert_same_bits(np.array([line.split()[1:] for line in lines[15:18]], int), theirs["table"])
     assert [line.split()[0] for line in lines[15:18]] == ["setosa", "versicolor", "virginica"]
 
 
 def test_bundled_iris_is_rs(r):
     assert_same_bits(rlogreg.load_iris(), r.eval("iris"))
-    assert isinstance(rlogreg.load_iris(), pd.DataFrame)

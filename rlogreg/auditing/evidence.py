@@ -20,7 +20,7 @@ from rlogreg.auditing.judging import Finding, Judgement, judge
 from rlogreg.auditing.r_side import RSide
 from rlogreg.auditing.shrinking import shrink
 from rlogreg.auditing.verdicts import DIFFERENT, IDENTICAL
-from rlogreg.errors import InputError, RlogregError, require_extra
+from rlogreg.errors import InputError, RlogregError
 from rlogreg.files import columns, model_files
 from rlogreg.files.tables import Table
 from rlogreg.model import labels
@@ -42,7 +42,6 @@ def try_case(r: RSide, case: Case) -> Trial:
 def generate(count: int, seed: int) -> list[Case]:
     """Hypothesis borrows constants from whatever modules are loaded, so the same seed gives
     the same cases only in a process of their own."""
-    require_extra("audit", "hypothesis")
     command = [sys.executable, "-P", "-m", "rlogreg.auditing.generation", str(count), str(seed)]
     with tempfile.TemporaryDirectory(prefix="rlogreg-") as folder:
         settings = {

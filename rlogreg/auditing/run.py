@@ -17,9 +17,10 @@ from rlogreg.auditing.evidence import Trial
 from rlogreg.auditing.r_side import PUBLIC_DATA, TIMEOUT, RSide, bundled_script
 from rlogreg.auditing.report import Report, check_can_write
 from rlogreg.auditing.tally import Tally
-from rlogreg.errors import InputError
+from rlogreg.errors import InputError, require_extra
 from rlogreg.files.tables import open_table
 from rlogreg.model.inputs import as_lambda
+from rlogreg.parity.locating import find_r
 
 EXAMPLES = 450
 _MOST_EXAMPLES = 1_000_000
@@ -59,6 +60,9 @@ def audit(
             "--against judges a saved result alone; leave out --r-script, --examples and "
             "--public-data"
         )
+    if against is None:
+        find_r()  # first, because rpy2 does not install without R
+        require_extra("audit", "rpy2", "hypothesis", "jinja2", "matplotlib")
     if out is not None:
         check_can_write(Path(out), [Path(name) for name in (data, r_script, against) if name])
     examples = examples if examples is not None else 0 if data else EXAMPLES

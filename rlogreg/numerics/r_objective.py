@@ -85,6 +85,22 @@ def _block_count(objective: Objective) -> int:
     return (len(objective.y) + block - 1) // block
 
 
+@inlined
+def _from_scores(job: int, z: Floats, y: Floats, rows: int, h: Floats, decay: Floats) -> None:
+    """What the job needs of each row: its residual or loss in `h`, and its decay."""
+    if job & (_GRADIENT | _EXACT):
+        exp_of_negated(z, rows, h)
+        if job & _BOUNDS:
+            stable_loss.decay_from_exp(h, rows, decay)
+        r_arithmetic.to_probabilities(h, rows)
+        if job & _GRADIENT:
+            r_arithmetic.to_residuals(h, y, rows)
+        else:
+            r_arithmetic.to_losses(h, y, rows)
+    elif job & _BOUNDS:
+        stable_loss.decay_from_scores(z, rows, decay)
+
+
 @routine
 def _work_on_blocks(objective: Objective) -> None:
     state, block = objective.state[0], objective.scratch.shape[1]
@@ -100,33 +116,22 @@ def _work_on_blocks(objective: Objective) -> None:
         if state.low > state.give_up_above:
             job &= _SCORES
 
-        needs_h = job & (_GRADIENT | _EXACT) != 0
-        if job & (_SCORES | _EXACT):
-            theta = objective.points[2 if job & _EXACT else 1 - near]
-            if job & _SCORES:
-                z = objective.scores[1 - near][start:]
-            for i in range(0, rows, _SLICE):
-                r_arithmetic.scores(tiles[i // LANES :], min(_SLICE, rows - i), theta, z[i:])
-                if needs_h:
-                    exp_of_negated(z[i:], min(_SLICE, rows - i), h[i:])
-        elif job:
-            for i in range(0, rows, LANES):
-                origin = load(objective.scores, (near, start + i))
-                end = load(objective.scores, (1 - near, start + i))
-                store(z, i, origin + state.step * (end - origin))
+        if job & _SCORES:
+            z = objective.scores[1 - near][start:]
+        for i in range(0, rows if job else 0, _SLICE):
+            count = min(_SLICE, rows - i)
+            if job & (_SCORES | _EXACT):
+                theta = objective.points[2 if job & _EXACT else 1 - near]
+                r_arithmetic.scores(tiles[i // LANES :], count, theta, z[i:])
+            else:
+                for k in range(i, i + count, LANES):
+                    origin = load(objective.scores, (near, start + k))
+                    end = load(objective.scores, (1 - near, start + k))
+                    store(z, k, origin + state.step * (end - origin))
+            _from_scores(job, z[i:], y[i:], count, h[i:], decay[i:])
         low = high = 0.0
         if job & _BOUNDS:
-            if needs_h:
-                stable_loss.decay_from_exp(h, rows, decay)
-            else:
-                stable_loss.decay_from_scores(z, rows, decay)
             low, high = cost_bounds.loss_bounds(z, y, rows, state.largest_drift, decay)
-        if needs_h:
-            r_arithmetic.to_probabilities(h, rows)
-            if job & _GRADIENT:
-                r_arithmetic.to_residuals(h, y, rows)
-            else:
-                r_arithmetic.to_losses(h, y, rows)
 
         following = relay.claim(objective.relay)
         relay.await_turn(objective.relay, ticket)
