@@ -47,8 +47,7 @@ def log_likelihood(x: Any, y: Any, weights: Any) -> float:
     target = inputs.as_target(y, len(matrix), "x")
     if matrix.shape[1] != len(theta) or not len(theta):
         raise InputError(f"x has {matrix.shape[1]} columns, but weights has {len(theta)} values")
-    with Workers() as workers:
-        return -elementwise.stable_loss_sum(prediction.scores(matrix, theta, workers), target)
+    return -elementwise.stable_loss_sum(prediction.scores(matrix, theta, Workers()), target)
 
 
 def logistic_reg(

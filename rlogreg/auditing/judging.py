@@ -163,8 +163,7 @@ class _Pair:
         return INCONCLUSIVE if is_rounding else DIFFERENT, None, remark
 
     def _predicted(self, side: Observation) -> prediction.Prediction:
-        with Workers() as workers:
-            return prediction.predict(self.case.X, side.values["theta"], workers)
+        return prediction.predict(self.case.X, side.values["theta"], Workers())
 
     def _probability_objection(self) -> str:
         if self.finding("theta").verdict == DIFFERENT:

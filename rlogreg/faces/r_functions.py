@@ -90,8 +90,7 @@ def _checked(X: Any, y: Any, Theta: Any, Lambda: Any) -> tuple[Floats, Floats, F
 
 
 def _warn_if_saturated(X: Floats, theta: Floats, cost: float) -> None:
-    with Workers() as workers:
-        z = prediction.scores(X, theta, workers)
+    z = prediction.scores(X, theta, Workers())
     h = elementwise.sigmoid(z)
     saturated = ((h == 0) | (h == 1)) & np.isfinite(z)
     if saturated.any():

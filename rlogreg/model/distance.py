@@ -30,13 +30,13 @@ def measure(
     X: Floats, codes: Integers, theta: Floats, Lambda: float, progress: Progress | None = None
 ) -> Distance:
     """For a theta that predicts as R does."""
-    with Workers() as workers:
-        task = class_task(X, None, codes, len(theta), Lambda)
-        best = solve_classes(task, "converged", workers, progress)
-        surface = Surface(X, tiles.survey(X, workers)[1], Lambda, workers)
-        costs = [converged.stable_cost(surface, task.target(k), row) for k, row in enumerate(theta)]
-        given = prediction.predict(X, theta, workers).winners
-        ideal = prediction.predict(X, best.theta, workers, want_scores=True).winners
+    workers = Workers()
+    task = class_task(X, None, codes, len(theta), Lambda)
+    best = solve_classes(task, "converged", workers, progress)
+    surface = Surface(X, tiles.survey(X, workers)[1], Lambda, workers)
+    costs = [converged.stable_cost(surface, task.target(k), row) for k, row in enumerate(theta)]
+    given = prediction.predict(X, theta, workers).winners
+    ideal = prediction.predict(X, best.theta, workers, want_scores=True).winners
     lowest = np.array([outcome.cost for outcome in best.outcomes])
     changed = np.bincount(given[given != ideal], minlength=len(theta))
     return Distance(lowest, np.maximum(costs - lowest, 0.0), changed, _have_minima(best.outcomes))

@@ -62,14 +62,13 @@ class Model:
                 f"X has {matrix.shape[1]} features, but the model has {self.feature_count}{hint}"
             )
         limits.check_prediction_size(len(matrix), len(self.classes))
-        with Workers() as workers:
-            result = prediction.predict(
-                matrix,
-                self.theta,
-                workers,
-                want_scores=want_scores,
-                rank_by_score=self.solver != "r",
-            )
+        result = prediction.predict(
+            matrix,
+            self.theta,
+            Workers(),
+            want_scores=want_scores,
+            rank_by_score=self.solver != "r",
+        )
         if not result.is_finite:
             inputs.check_finite(matrix, "X", inputs.column_names(X))
             overflowed = np.isnan(result.values).any(axis=0)

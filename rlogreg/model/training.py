@@ -19,8 +19,7 @@ def train_one(X: Any, y: Any, Lambda: Any, solver: str) -> tuple[Floats, Outcome
     matrix = inputs.as_matrix(X)
     target = inputs.as_target(y, len(matrix))
     task = Task(matrix, inputs.column_names(X), lambda _: target, 1, inputs.as_lambda(Lambda))
-    with Workers() as workers:
-        solution = solve(task, solver, workers)
+    solution = solve(task, solver, Workers())
     return solution.theta[0], solution.outcomes[0]
 
 
@@ -40,15 +39,13 @@ def train_one_vs_all(
     if keep_training:
         limits.check_prediction_size(len(codes), len(classes))
     training = None
-    with Workers() as workers:
-        task = class_task(matrix, features, codes, len(classes), Lambda)
-        theta, outcomes, tiles = solve_classes(task, solver, workers, progress)
-        if keep_training:
-            fitted = prediction.predict(matrix, theta, workers, rank_by_score=solver != "r")
-            kept_codes = None if tiles is None else codes
-            training = Training(
-                fitted.values, fitted.winners, inputs.row_index(X), kept_codes, tiles
-            )
+    workers = Workers()
+    task = class_task(matrix, features, codes, len(classes), Lambda)
+    theta, outcomes, tiles = solve_classes(task, solver, workers, progress)
+    if keep_training:
+        fitted = prediction.predict(matrix, theta, workers, rank_by_score=solver != "r")
+        kept_codes = None if tiles is None else codes
+        training = Training(fitted.values, fitted.winners, inputs.row_index(X), kept_codes, tiles)
     return Model(classes, features, theta, Lambda, solver, outcomes, training)
 
 

@@ -81,9 +81,9 @@ def _evaluate(X: Floats, y: Floats, theta: Floats, Lambda: float, gradient: Floa
     if rows < _THREADED_ROWS:
         value, y_is_outside = take_part()
     else:
-        with Workers() as workers:
-            copies = range(min(workers.count, _THREADS))
-            value, y_is_outside = workers.map(take_part, copies, np.inf)[0]
+        workers = Workers()
+        copies = range(min(workers.count, _THREADS))
+        value, y_is_outside = workers.map(take_part, copies, np.inf)[0]
     if y_is_outside:
         raise TargetOutsideRange
     return value

@@ -8,7 +8,7 @@ import os
 import queue
 import threading
 from collections.abc import Callable, Sequence
-from typing import Self, TypeVar
+from typing import TypeVar
 
 from numba import config
 
@@ -31,12 +31,6 @@ class Workers:
     def __init__(self, count: int | None = None) -> None:
         self.count = count or thread_count()
         self.cancelled = False
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *failure: object) -> None:
-        self.cancelled = True
 
     def together(
         self,
