@@ -154,13 +154,17 @@ class _Pair:
         remark = f"labels differ in {len(rows):,} of {len(ours):,} rows: " + ", ".join(
             f"row {i + 1} (Python {ours[i]:g}, R {theirs[i]:g})" for i in rows[:_SHOWN_LABELS]
         )
-        is_rounding = self.finding("probabilities").verdict != DIFFERENT and all(
-            np.array_equal(self._predicted(side).winners + 1, side.values["Final"])
-            if side is self.ours or "Final" in self.ours.values["classes"]
-            else np.array_equal(side.values["probabilities"].argmax(axis=1) + 1, theirs)
-            for side in (self.ours, self.theirs)
+        is_rounding = (
+            self.finding("probabilities").verdict != DIFFERENT
+            and np.array_equal(self._predicted(self.ours).winners + 1, ours)
+            and np.array_equal(self._r_winners() + 1, theirs)
         )
         return INCONCLUSIVE if is_rounding else DIFFERENT, None, remark
+
+    def _r_winners(self) -> Any:
+        if "Final" in self.ours.values["classes"]:  # R overwrote that class's probabilities
+            return self._predicted(self.theirs).winners
+        return self.theirs.values["probabilities"].argmax(axis=1)
 
     def _predicted(self, side: Observation) -> prediction.Prediction:
         return prediction.predict(self.case.X, side.values["theta"], Workers())

@@ -7,7 +7,7 @@ from typing import Any
 
 from rlogreg.auditing import plots
 from rlogreg.auditing.blocks import Block, Code, Heading, Plot, Table, Text
-from rlogreg.auditing.record import convergence_sentence
+from rlogreg.auditing.record import convergence_sentence, parts_of
 from rlogreg.auditing.verdicts import DEPARTURE, IDENTICAL, VERDICTS
 
 Record = dict[str, Any]
@@ -17,7 +17,7 @@ _MOST_VALUES = 60
 
 
 def of(record: Record) -> list[Block]:
-    parts = [*filter(None, [record["generated"]]), *record["data_sets"]]
+    parts = parts_of(record)
     # Where there are many data sets, those that pass are not shown in detail.
     shown = [
         part
@@ -287,7 +287,7 @@ def _cases(record: Record) -> Iterator[Block]:
         )
     met = [
         [part["name"], text, f"{count:,}"]
-        for part in [*filter(None, [generated]), *record["data_sets"]]
+        for part in parts_of(record)
         for text, count in part["departures"].items()
     ]
     if met or record["refused_inputs"]:

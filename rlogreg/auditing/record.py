@@ -118,6 +118,11 @@ def _scrubbed(quantities: dict[str, Any]) -> dict[str, Any]:
     }
 
 
+def parts_of(record: dict[str, Any]) -> list[dict[str, Any]]:
+    """The generated cases, if there are any, and then each data set."""
+    return [*filter(None, [record["generated"]]), *record["data_sets"]]
+
+
 def by_quantity(parts: list[dict[str, Any]]) -> dict[str, str]:
     found: dict[str, list[str]] = {}
     for part in parts:

@@ -108,19 +108,17 @@ def _arithmetic_objection(case: Case, y: Floats, path: Path) -> str:
 
 
 def _optimiser_objection(path: Path, code: float) -> str:
-    results: tuple[Any, Any] = iter(path.costs), iter(path.gradients)
-    done = 0
+    calls, done = _calls(path), 0
 
-    def recalled(is_gradient: bool, x: Floats) -> Any:
+    def recalled(is_gradient: bool, x: Floats) -> Floats:
         nonlocal done
-        if (
-            done == len(path.points)
-            or path.is_gradient[done] != is_gradient
-            or not np.array_equal(x, path.points[done])
-        ):
+        if done == len(calls):
+            raise _LeftPath
+        kind, point, result = calls[done]
+        if kind != is_gradient or not np.array_equal(x, point):
             raise _LeftPath
         done += 1
-        return next(results[is_gradient])
+        return result
 
     try:
         found = optim(

@@ -208,7 +208,7 @@ class _Findings:
             )
 
     def as_record(self, command: str) -> dict[str, Any]:
-        parts = [*filter(None, [self.fields["generated"]]), *self.fields["data_sets"]]
+        parts = record.parts_of(self.fields)
         whole = {
             "verdict": verdicts.worst(part["verdict"] for part in parts),
             "summary": "",

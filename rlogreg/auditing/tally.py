@@ -105,15 +105,9 @@ def r_stops(trial: Trial) -> list[str]:
     agree: Any = np.zeros(len(theirs), bool)
     if ours.shape == theirs.shape:
         agree = (excess(ours, theirs, tolerances.for_theta(theirs)) <= 1).all(axis=1)
-    codes = trial.theirs.values.get("code", ())
-    return [
-        trial.ours.stops[k]
-        if agree[k]
-        else str(Stop.CAP)
-        if k < len(codes) and codes[k]
-        else "not diagnosed"
-        for k in range(len(theirs))
-    ]
+    capped = np.flatnonzero(trial.theirs.values.get("code", ()))
+    by_code = [str(Stop.CAP) if k in capped else "not diagnosed" for k in range(len(theirs))]
+    return [trial.ours.stops[k] if agree[k] else stop for k, stop in enumerate(by_code)]
 
 
 def side_by_side(trial: Trial) -> dict[str, Any]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Any
 
-from rlogreg.auditing.record import convergence_sentence
+from rlogreg.auditing.record import convergence_sentence, parts_of
 from rlogreg.auditing.run import audit
 from rlogreg.auditing.verdicts import DEPARTURE, PASSING
 from rlogreg.cli import terminal
@@ -28,7 +28,7 @@ def run(out: Path, **arguments: Any) -> bool:
             f"{generated['cases']:,} cases: {generated['inconclusive_share']:.1%} inconclusive, "
             f"{counts.get(DEPARTURE, 0):,} documented departures."
         )
-    for part in [*filter(None, [generated]), *record["data_sets"]]:
+    for part in parts_of(record):
         failing = [
             (q, entry) for q, entry in part["quantities"].items() if entry["verdict"] not in PASSING
         ]

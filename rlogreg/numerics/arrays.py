@@ -7,7 +7,6 @@ from numpy.typing import NDArray
 
 Floats: TypeAlias = NDArray[np.float64]
 Integers: TypeAlias = NDArray[np.int64]
-Bytes: TypeAlias = NDArray[np.uint8]
 Record: TypeAlias = NDArray[Any]
 """A structured array of length one: named, mutable scalars that kernels can share."""
 Input: TypeAlias = NDArray[Any]
