@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from rlogreg.arrays import Floats, Integers
 from rlogreg.errors import InputError
 from rlogreg.model import inputs
 from rlogreg.numerics import elementwise, prediction
-from rlogreg.numerics.arrays import Floats, Integers
 from rlogreg.numerics.descent import Descent
-from rlogreg.numerics.threads import Workers
+from rlogreg.numerics.native.threads import Workers
 
 __all__ = ["cost_function", "iris", "log_likelihood", "logistic_reg", "sigmoid_function"]
 

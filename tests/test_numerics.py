@@ -12,17 +12,21 @@ from hypothesis import given, settings
 import rlogreg
 from rlogreg.auditing.generation import cases
 from rlogreg.faces.optim import saturation_expected
-from rlogreg.numerics import bfgs, elementwise, extended, r_objective, tiles
-from rlogreg.numerics.exponential import exp_of_negated
-from rlogreg.numerics.lanes import LANES
+from rlogreg.numerics import elementwise
+from rlogreg.numerics.arithmetic import long_double
+from rlogreg.numerics.arithmetic.exponential import exp_of_negated
+from rlogreg.numerics.native import tiles
+from rlogreg.numerics.native.simd import LANES
+from rlogreg.numerics.native.threads import Workers
+from rlogreg.numerics.optimisers import bfgs
+from rlogreg.numerics.r_fit import r_objective
 from rlogreg.numerics.r_spelling import spell_number
-from rlogreg.numerics.threads import Workers
 
 
 @numba.njit
 def arithmetic(word, exponent, other_word, other_exponent):
     a, b = (word, exponent), (other_word, other_exponent)
-    return extended.add(a, b), extended.multiply(a, b), extended.divide(a, b)
+    return long_double.add(a, b), long_double.multiply(a, b), long_double.divide(a, b)
 
 
 def nearest_64_bits(x):

@@ -14,8 +14,8 @@ from rlogreg.auditing import evidence, run
 from rlogreg.faces import r_functions
 from rlogreg.faces.result import OneVsAllFit
 from rlogreg.model import inputs, labels, solving, training
-from rlogreg.numerics import direct
-from rlogreg.numerics.r_fits import RFit
+from rlogreg.numerics import cost_and_gradient
+from rlogreg.numerics.r_fit.r_fits import RFit
 from rlogreg.parity.locating import find_r
 
 pytestmark = pytest.mark.r
@@ -57,15 +57,15 @@ IN_R = {
 
 def scipy_bfgs(patch):
     def fit(tiles, sizes, target, count, Lambda, *_):
-        from rlogreg.numerics.tiles import unpack
+        from rlogreg.numerics.native.tiles import unpack
 
         X = unpack(tiles, len(target(0)))
         design = np.column_stack([np.ones(len(X)), X])
         found = [
             scipy.optimize.minimize(
-                functools.partial(direct.cost, design, y, Lambda=Lambda),
+                functools.partial(cost_and_gradient.cost, design, y, Lambda=Lambda),
                 np.zeros(design.shape[1]),
-                jac=functools.partial(direct.gradient, design, y, Lambda=Lambda),
+                jac=functools.partial(cost_and_gradient.gradient, design, y, Lambda=Lambda),
                 options={"maxiter": 100},
             )
             for y in (target(k) * 1.0 for k in range(count))

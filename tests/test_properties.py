@@ -158,8 +158,8 @@ def test_a_plain_processor_with_nowhere_to_cache_gives_rs_bits():
 from numba.core import caching
 caching.CacheImpl._locator_classes = []
 from rlogreg.auditing import vectors
-from rlogreg.numerics import lanes
-print(lanes.LANES, {judgement.verdict for judgement in vectors.check()[1]})
+from rlogreg.numerics.native import simd
+print(simd.LANES, {judgement.verdict for judgement in vectors.check()[1]})
 """
     done = python("-c", code, env={**os.environ, "NUMBA_CPU_NAME": "generic"})
     assert done.stdout == "4 {'identical'}\n", done.stderr

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from rlogreg.arrays import Floats
 from rlogreg.model import labels
-from rlogreg.numerics.arrays import Floats
 
 
 @dataclass(frozen=True, eq=False)

@@ -15,8 +15,8 @@ import pandas as pd
 from hypothesis import HealthCheck, Phase, given, seed, settings
 from hypothesis import strategies as st
 
+from rlogreg.arrays import Floats
 from rlogreg.auditing.case import Case
-from rlogreg.numerics.arrays import Floats
 from rlogreg.parity import strategies
 
 _BATCH = 100  # fixed, so that a shorter run is the start of a longer one

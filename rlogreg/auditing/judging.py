@@ -10,13 +10,13 @@ from typing import Any
 
 import numpy as np
 
+from rlogreg.arrays import Floats
 from rlogreg.auditing import port_side, replay, tolerances, verdicts
 from rlogreg.auditing.case import QUANTITIES, Case, Observation
 from rlogreg.auditing.verdicts import DEPARTURE, DIFFERENT, EQUIVALENT, IDENTICAL, INCONCLUSIVE
 from rlogreg.faces.r_functions import j_line
 from rlogreg.numerics import prediction
-from rlogreg.numerics.arrays import Floats
-from rlogreg.numerics.threads import Workers
+from rlogreg.numerics.native.threads import Workers
 from rlogreg.parity import compare
 from rlogreg.parity.doubles import Worst
 

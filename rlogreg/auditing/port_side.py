@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
+from rlogreg.arrays import Floats
 from rlogreg.auditing.case import Case, Observation, Path
 from rlogreg.errors import InputError
 from rlogreg.faces import r_functions
 from rlogreg.faces.optim import optim, saturation_expected
 from rlogreg.faces.result import OneVsAllFit
 from rlogreg.model import labels, training
-from rlogreg.numerics.arrays import Floats
 
 
 def cost(case: Case, y: Floats, theta: Floats) -> float:

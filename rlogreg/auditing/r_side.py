@@ -10,12 +10,12 @@ from typing import Any, Self
 
 import numpy as np
 
+from rlogreg.arrays import Floats
 from rlogreg.auditing.case import Case, Observation, Path
 from rlogreg.errors import InputError
 from rlogreg.files.r_conversion import to_python
 from rlogreg.files.r_value import RValue
 from rlogreg.files.tables import Table
-from rlogreg.numerics.arrays import Floats
 from rlogreg.parity import RError, RSession
 from rlogreg.parity.r_build import probe
 

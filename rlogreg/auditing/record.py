@@ -16,7 +16,7 @@ from rlogreg.auditing.judging import Judgement
 from rlogreg.auditing.verdicts import DEPARTURE, DIFFERENT, EQUIVALENT, IDENTICAL, INCONCLUSIVE
 from rlogreg.model import distance
 from rlogreg.model.outcome import Stop
-from rlogreg.numerics import bfgs
+from rlogreg.numerics.optimisers import bfgs
 from rlogreg.parity.locating import installed_version
 
 _PACKAGES = ("numpy", "scipy", "numba", "pandas", "pyarrow", "rpy2", "hypothesis", "rdata")

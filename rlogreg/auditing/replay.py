@@ -10,11 +10,11 @@ from typing import Any
 
 import numpy as np
 
+from rlogreg.arrays import Floats
 from rlogreg.auditing import port_side, tolerances
 from rlogreg.auditing.case import Case, Observation, Path
 from rlogreg.errors import InputError
 from rlogreg.faces.optim import optim
-from rlogreg.numerics.arrays import Floats
 from rlogreg.parity import doubles
 
 _CELLS_AT_ONCE = 2_000_000

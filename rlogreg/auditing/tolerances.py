@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from rlogreg.numerics.arrays import Floats
-from rlogreg.numerics.cost_bounds import LOWER_WALL, UPPER_WALL
+from rlogreg.arrays import Floats
+from rlogreg.numerics.r_fit.cost_bounds import LOWER_WALL, UPPER_WALL
 
 ARITHMETIC = 1e-12
 """For the cost, the gradient and the probabilities at one theta, each on its scale below."""

@@ -9,10 +9,10 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from rlogreg.arrays import Floats
 from rlogreg.errors import ConvergenceWarning, InputError, require_extra
 from rlogreg.model.outcome import warning_text
 from rlogreg.model.training import train_one_vs_all
-from rlogreg.numerics.arrays import Floats
 
 require_extra("sklearn", "sklearn")
 

@@ -12,11 +12,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from rlogreg.arrays import Floats
 from rlogreg.errors import InputError, listing
 from rlogreg.model import inputs, limits
-from rlogreg.numerics import bfgs
-from rlogreg.numerics.arrays import Floats
-from rlogreg.numerics.scaled_objective import NotFinite, ScaledObjective
+from rlogreg.numerics.optimisers import bfgs
+from rlogreg.numerics.optimisers.scaled_objective import NotFinite, ScaledObjective
 
 is_saturation_expected = ContextVar("is_saturation_expected", default=False)
 

@@ -9,15 +9,15 @@ from typing import Any
 
 import numpy as np
 
+from rlogreg.arrays import Floats
 from rlogreg.errors import ConvergenceWarning, InputError
 from rlogreg.faces.optim import is_saturation_expected
 from rlogreg.faces.result import OneVsAllFit
 from rlogreg.model import inputs, training
 from rlogreg.model.outcome import Outcome, warning_text
-from rlogreg.numerics import direct, elementwise, prediction
-from rlogreg.numerics.arrays import Floats
+from rlogreg.numerics import cost_and_gradient, elementwise, prediction
+from rlogreg.numerics.native.threads import Workers
 from rlogreg.numerics.r_spelling import spell_number
-from rlogreg.numerics.threads import Workers
 
 
 def CostFunction(X: Any, y: Any, Theta: Any, Lambda: float) -> float:
@@ -28,8 +28,8 @@ def CostFunction(X: Any, y: Any, Theta: Any, Lambda: float) -> float:
     """
     arguments = _checked(X, y, Theta, Lambda)
     try:
-        cost = direct.cost(*arguments)
-    except direct.TargetOutsideRange:
+        cost = cost_and_gradient.cost(*arguments)
+    except cost_and_gradient.TargetOutsideRange:
         raise inputs.outside_range(arguments[1]) from None
     if not math.isfinite(cost) and not is_saturation_expected.get():
         _warn_if_saturated(arguments[0], arguments[2], cost)
@@ -40,8 +40,8 @@ def GradFunction(X: Any, y: Any, Theta: Any, Lambda: float) -> Floats:
     """X'(h - y) / m + Lambda / m * Theta, with 0 for Theta[0]. Arguments as for CostFunction."""
     arguments = _checked(X, y, Theta, Lambda)
     try:
-        return direct.gradient(*arguments)
-    except direct.TargetOutsideRange:
+        return cost_and_gradient.gradient(*arguments)
+    except cost_and_gradient.TargetOutsideRange:
         raise inputs.outside_range(arguments[1]) from None
 
 

@@ -9,10 +9,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from rlogreg.arrays import Floats
 from rlogreg.files.text_table import read_numbers
 from rlogreg.model import labels
 from rlogreg.model.fitted import Model
-from rlogreg.numerics.arrays import Floats
 from rlogreg.numerics.prediction import Prediction
 
 LABEL_COLUMN = "label"

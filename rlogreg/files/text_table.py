@@ -14,10 +14,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv
 
+from rlogreg.arrays import Floats
 from rlogreg.errors import InputError
 from rlogreg.files.dialect import Dialect, sniff
 from rlogreg.numerics import r_reading
-from rlogreg.numerics.arrays import Floats
 
 _SAMPLE_BYTES = 1 << 16
 _BLOCK_BYTES = 1 << 18  # Arrow reads dozens of blocks ahead

@@ -7,14 +7,16 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rlogreg.arrays import Floats, Integers
 from rlogreg.model.fitted import Model
 from rlogreg.model.outcome import Outcome, Stop
 from rlogreg.model.solving import Progress
 from rlogreg.model.training import class_task, solve_classes
-from rlogreg.numerics import converged, prediction, tiles
-from rlogreg.numerics.arrays import Floats, Integers
-from rlogreg.numerics.surface import Surface
-from rlogreg.numerics.threads import Workers
+from rlogreg.numerics import prediction
+from rlogreg.numerics.native import tiles
+from rlogreg.numerics.native.threads import Workers
+from rlogreg.numerics.optimum import converged
+from rlogreg.numerics.optimum.surface import Surface
 
 
 class Distance(NamedTuple):

@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from rlogreg.arrays import Floats, Integers
 from rlogreg.errors import InputError, listing
 from rlogreg.model import inputs, limits
 from rlogreg.model.outcome import Outcome
 from rlogreg.numerics import prediction
-from rlogreg.numerics.arrays import Floats, Integers
-from rlogreg.numerics.threads import Workers
+from rlogreg.numerics.native.threads import Workers
 
 
 @dataclass(frozen=True, eq=False)

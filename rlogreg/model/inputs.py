@@ -12,9 +12,9 @@ from typing import Any, NoReturn
 
 import numpy as np
 
+from rlogreg.arrays import Floats
 from rlogreg.errors import InputError
 from rlogreg.model.limits import check_memory
-from rlogreg.numerics.arrays import Floats
 
 _DOUBLE = np.dtype(np.float64)
 _NUMERIC_KINDS = "biuf"

@@ -10,9 +10,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from rlogreg.arrays import Integers
 from rlogreg.errors import InputError
 from rlogreg.model.inputs import is_frame
-from rlogreg.numerics.arrays import Integers
 from rlogreg.numerics.r_spelling import spell_number
 
 _PLAUSIBLE_CLASSES = 100

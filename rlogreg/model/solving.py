@@ -8,15 +8,18 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rlogreg.arrays import Floats
 from rlogreg.errors import InputError
 from rlogreg.model import inputs, limits
 from rlogreg.model.outcome import NOTABLE_FALL, Outcome, Stop
-from rlogreg.numerics import bfgs, converged, prediction, tiles
-from rlogreg.numerics.arrays import Floats
-from rlogreg.numerics.lanes import LANES
-from rlogreg.numerics.r_fits import RFit, fit_as_r
-from rlogreg.numerics.surface import Surface
-from rlogreg.numerics.threads import Workers
+from rlogreg.numerics import prediction
+from rlogreg.numerics.native import tiles
+from rlogreg.numerics.native.simd import LANES
+from rlogreg.numerics.native.threads import Workers
+from rlogreg.numerics.optimisers import bfgs
+from rlogreg.numerics.optimum import converged
+from rlogreg.numerics.optimum.surface import Surface
+from rlogreg.numerics.r_fit.r_fits import RFit, fit_as_r
 
 SOLVERS = ("r", "converged")
 Progress = Callable[[float], None]

@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
+from rlogreg.arrays import Floats, Integers
 from rlogreg.model import inputs, labels, limits
 from rlogreg.model.fitted import Model, Training
 from rlogreg.model.outcome import Outcome
 from rlogreg.model.solving import Progress, Solution, Task, solve
 from rlogreg.numerics import prediction
-from rlogreg.numerics.arrays import Floats, Integers
-from rlogreg.numerics.threads import Workers
+from rlogreg.numerics.native.threads import Workers
 
 
 def train_one(X: Any, y: Any, Lambda: Any, solver: str) -> tuple[Floats, Outcome]:

@@ -1,1 +1,1 @@
-"""Arrays in, arrays out: R's arithmetic, R's optimiser and the converged solver."""
+"""Whole calls on arrays. The folders below hold the solvers and what they are built from."""

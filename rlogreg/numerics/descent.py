@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import numpy as np
 
-from rlogreg.numerics import r_arithmetic
-from rlogreg.numerics.arrays import Floats, Input
-from rlogreg.numerics.compiling import Kernel, integer
+from rlogreg.arrays import Floats, Input
+from rlogreg.numerics.arithmetic import r_arithmetic
 from rlogreg.numerics.elementwise import loss_sum
-from rlogreg.numerics.lanes import LANES
-from rlogreg.numerics.tiles import aligned, block_rows, pack, padded
+from rlogreg.numerics.native.compiling import Kernel, integer
+from rlogreg.numerics.native.simd import LANES
+from rlogreg.numerics.native.tiles import aligned, block_rows, pack, padded
 
 _CELLS_PER_CALL = 50_000_000  # Ctrl-C is seen between calls
 

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import numpy as np
 
-from rlogreg.numerics import r_arithmetic
-from rlogreg.numerics.arrays import Floats, Input, Record
-from rlogreg.numerics.compiling import Kernel
-from rlogreg.numerics.stable_loss import MAX_ROWS, decay_from_scores, stable_loss
-from rlogreg.numerics.tiles import padded
+from rlogreg.arrays import Floats, Input, Record
+from rlogreg.numerics.arithmetic import r_arithmetic
+from rlogreg.numerics.arithmetic.stable_loss import MAX_ROWS, decay_from_scores, stable_loss
+from rlogreg.numerics.native.compiling import Kernel
+from rlogreg.numerics.native.tiles import padded
 
 
 def _padded_copy(values: Floats) -> Floats:

@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rlogreg.numerics import r_arithmetic
-from rlogreg.numerics.arrays import Floats, Input, Integers
-from rlogreg.numerics.compiling import Kernel
-from rlogreg.numerics.lanes import LANES
-from rlogreg.numerics.threads import Workers
-from rlogreg.numerics.tiles import aligned, block_rows, pack
+from rlogreg.arrays import Floats, Input, Integers
+from rlogreg.numerics.arithmetic import r_arithmetic
+from rlogreg.numerics.native.compiling import Kernel
+from rlogreg.numerics.native.simd import LANES
+from rlogreg.numerics.native.threads import Workers
+from rlogreg.numerics.native.tiles import aligned, block_rows, pack
 
 
 class Prediction(NamedTuple):

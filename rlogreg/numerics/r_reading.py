@@ -6,9 +6,9 @@ import math
 
 import numpy as np
 
-from rlogreg.numerics import extended
-from rlogreg.numerics.arrays import Floats, Input
-from rlogreg.numerics.compiling import Kernel, inlined, integer, routine
+from rlogreg.arrays import Floats, Input
+from rlogreg.numerics.arithmetic import long_double
+from rlogreg.numerics.native.compiling import Kernel, inlined, integer, routine
 
 # Ordered, so that a column's kind is the largest of its cells'.
 BLANK, INTEGER, DOUBLE, TEXT = range(4)
@@ -44,26 +44,26 @@ def _word(text: Input, at: int, end: int, case_bit: int) -> np.uint64:
 
 
 @routine
-def _scaled(value: extended.Extended, exponent: int) -> float:
+def _scaled(value: long_double.Extended, exponent: int) -> float:
     """value * 10**exponent, with the power built by repeated squaring."""
-    square, power = extended.from_double(10.0), extended.from_double(1.0)
+    square, power = long_double.from_double(10.0), long_double.from_double(1.0)
     left = abs(exponent)
     while left:
         if left & 1:
-            power = extended.multiply(power, square)
+            power = long_double.multiply(power, square)
         left >>= 1
         if left:
-            square = extended.multiply(square, square)
+            square = long_double.multiply(square, square)
     if exponent < 0:
-        return extended.to_double(extended.divide(value, power))
-    return extended.to_double(extended.multiply(value, power))
+        return long_double.to_double(long_double.divide(value, power))
+    return long_double.to_double(long_double.multiply(value, power))
 
 
 @routine
 def _unsigned(text: Input, at: int, end: int, mark: int) -> tuple[float, int]:
     is_hex = end - at > 2 and text[at] == _ZERO and text[at + 1] | _LOWER_CASE == _X
     base, i = (16, at + 2) if is_hex else (10, at)
-    word, value = np.uint64(0), extended.from_double(0.0)
+    word, value = np.uint64(0), long_double.from_double(0.0)
     digits, decimals, has_mark, is_long = 0, 0, False, False
     while i < end:
         digit = _digit(integer(text[i]), base)
@@ -74,9 +74,9 @@ def _unsigned(text: Input, at: int, end: int, mark: int) -> tuple[float, int]:
                 word = word * np.uint64(base) + np.uint64(digit)
             else:
                 if not is_long:
-                    value, is_long = extended.from_integer(word, integer(0)), True
-                value = extended.multiply(value, extended.from_double(float(base)))
-                value = extended.add(value, extended.from_double(float(digit)))
+                    value, is_long = long_double.from_integer(word, integer(0)), True
+                value = long_double.multiply(value, long_double.from_double(float(base)))
+                value = long_double.add(value, long_double.from_double(float(digit)))
         elif text[i] == mark and not has_mark:
             has_mark = True
         else:
@@ -104,9 +104,9 @@ def _unsigned(text: Input, at: int, end: int, mark: int) -> tuple[float, int]:
             exponent = min(10 * exponent + text[position] - _ZERO, _LARGEST_EXPONENT)
         exponent = -exponent if sign == _MINUS else exponent
     if not is_long:
-        value = extended.from_integer(word, integer(0))
+        value = long_double.from_integer(word, integer(0))
     if is_hex:
-        return extended.to_double((value[0], value[1] + exponent - 4 * decimals)), DOUBLE
+        return long_double.to_double((value[0], value[1] + exponent - 4 * decimals)), DOUBLE
     return _scaled(value, exponent - decimals), DOUBLE
 
 

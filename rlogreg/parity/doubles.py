@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from rlogreg.arrays import Floats
 from rlogreg.files.r_conversion import is_na
-from rlogreg.numerics.arrays import Floats
 
 
 @dataclass(frozen=True)

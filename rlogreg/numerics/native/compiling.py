@@ -87,5 +87,5 @@ def _type_of(argument: Any, parameter: inspect.Parameter) -> Any:
 
 @functools.cache
 def _source_digest() -> str:
-    sources = sorted(Path(__file__).parent.glob("*.py"))
+    sources = sorted(Path(__file__).parents[1].rglob("*.py"))
     return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()[:12]

@@ -15,8 +15,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rlogreg.numerics.arrays import Floats
-from rlogreg.numerics.compiling import routine
+from rlogreg.arrays import Floats
+from rlogreg.numerics.native.compiling import routine
 
 MAXIT = 100
 RELTOL = 2.0**-26

@@ -12,13 +12,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rlogreg.numerics import bfgs, cost_bounds, r_arithmetic, relay, stable_loss
-from rlogreg.numerics.arrays import Floats, Integers, Record
-from rlogreg.numerics.compiling import Kernel, inlined, integer, merged, routine
-from rlogreg.numerics.exponential import exp_of_negated
-from rlogreg.numerics.lanes import LANES, load, store
-from rlogreg.numerics.machine import acquire, yield_processor
-from rlogreg.numerics.tiles import aligned, block_rows, padded
+from rlogreg.arrays import Floats, Integers, Record
+from rlogreg.numerics.arithmetic import r_arithmetic, stable_loss
+from rlogreg.numerics.arithmetic.exponential import exp_of_negated
+from rlogreg.numerics.native import relay
+from rlogreg.numerics.native.compiling import Kernel, inlined, integer, merged, routine
+from rlogreg.numerics.native.intrinsics import acquire, yield_processor
+from rlogreg.numerics.native.simd import LANES, load, store
+from rlogreg.numerics.native.tiles import aligned, block_rows, padded
+from rlogreg.numerics.optimisers import bfgs
+from rlogreg.numerics.r_fit import cost_bounds
 
 # What a pass does, as bits. Without SCORES it blends the stored ones.
 _SCORES, _BOUNDS, _GRADIENT, _EXACT = 1, 2, 4, 8

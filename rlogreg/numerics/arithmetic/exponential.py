@@ -11,9 +11,10 @@ import math
 
 import numpy as np
 
-from rlogreg.numerics.arrays import Floats
-from rlogreg.numerics.compiling import inlined, routine
-from rlogreg.numerics.lanes import (
+from rlogreg.arrays import Floats
+from rlogreg.numerics.native.compiling import inlined, routine
+from rlogreg.numerics.native.intrinsics import c_exp, leading_zeros
+from rlogreg.numerics.native.simd import (
     FUSES,
     LANES,
     Lanes,
@@ -26,7 +27,6 @@ from rlogreg.numerics.lanes import (
     spread,
     store,
 )
-from rlogreg.numerics.machine import c_exp, leading_zeros
 
 _ROUNDER = 1.5 * 2.0**52  # adding it leaves the nearest integer in the low bits
 _LOG2_E = 1 / math.log(2)

@@ -11,8 +11,8 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from rlogreg.numerics.compiling import inlined, routine
-from rlogreg.numerics.machine import bits_of, leading_zeros, wide_product
+from rlogreg.numerics.native.compiling import inlined, routine
+from rlogreg.numerics.native.intrinsics import bits_of, leading_zeros, wide_product
 
 Extended: TypeAlias = tuple[Any, Any]
 

@@ -8,7 +8,7 @@ from collections.abc import Callable
 import numpy as np
 from scipy.linalg import lapack
 
-from rlogreg.numerics.arrays import Floats
+from rlogreg.arrays import Floats
 
 Solve = Callable[[Floats], Floats]
 

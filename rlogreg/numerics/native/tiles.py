@@ -8,9 +8,10 @@ from __future__ import annotations
 
 import numpy as np
 
-from rlogreg.numerics.arrays import Floats, Input
-from rlogreg.numerics.compiling import Kernel, routine
-from rlogreg.numerics.lanes import (
+from rlogreg.arrays import Floats, Input
+from rlogreg.numerics.arithmetic.stable_loss import MAX_ROWS
+from rlogreg.numerics.native.compiling import Kernel, routine
+from rlogreg.numerics.native.simd import (
     LANES,
     if_greater,
     lane,
@@ -22,8 +23,7 @@ from rlogreg.numerics.lanes import (
     spread,
     store,
 )
-from rlogreg.numerics.stable_loss import MAX_ROWS
-from rlogreg.numerics.threads import Workers
+from rlogreg.numerics.native.threads import Workers
 
 STRIP = 4 * LANES
 """Rows are padded to a multiple of this, so that four tiles can be in flight at once."""

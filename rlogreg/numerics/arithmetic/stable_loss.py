@@ -7,10 +7,10 @@ from __future__ import annotations
 
 import math
 
-from rlogreg.numerics.arrays import Floats, Input
-from rlogreg.numerics.compiling import routine
-from rlogreg.numerics.exponential import nearly_exp
-from rlogreg.numerics.lanes import (
+from rlogreg.arrays import Floats, Input
+from rlogreg.numerics.arithmetic.exponential import nearly_exp
+from rlogreg.numerics.native.compiling import routine
+from rlogreg.numerics.native.simd import (
     LANES,
     if_greater,
     lane,

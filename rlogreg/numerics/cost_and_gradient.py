@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import numpy as np
 
-from rlogreg.numerics import r_arithmetic, relay
-from rlogreg.numerics.arrays import Floats, Input, Integers, Record
-from rlogreg.numerics.compiling import Kernel, integer
-from rlogreg.numerics.lanes import LANES
-from rlogreg.numerics.threads import Workers
-from rlogreg.numerics.tiles import block_rows, pack
+from rlogreg.arrays import Floats, Input, Integers, Record
+from rlogreg.numerics.arithmetic import r_arithmetic
+from rlogreg.numerics.native import relay
+from rlogreg.numerics.native.compiling import Kernel, integer
+from rlogreg.numerics.native.simd import LANES
+from rlogreg.numerics.native.threads import Workers
+from rlogreg.numerics.native.tiles import block_rows, pack
 
 _STATE = np.dtype([("cost", "f8"), ("y_is_outside", "i8"), *r_arithmetic.LONG_SUM_FIELDS])
 _THREADED_ROWS = 30_000

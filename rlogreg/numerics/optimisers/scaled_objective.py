@@ -8,9 +8,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rlogreg.numerics import bfgs
-from rlogreg.numerics.arrays import Floats
-from rlogreg.numerics.compiling import Kernel
+from rlogreg.arrays import Floats
+from rlogreg.numerics.native.compiling import Kernel
+from rlogreg.numerics.optimisers import bfgs
 
 
 class NotFinite(Exception):

@@ -13,10 +13,11 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from rlogreg.numerics import r_arithmetic
-from rlogreg.numerics.arrays import Floats, Input
-from rlogreg.numerics.compiling import Kernel, inlined, routine
-from rlogreg.numerics.lanes import (
+from rlogreg.arrays import Floats, Input
+from rlogreg.numerics.arithmetic import r_arithmetic
+from rlogreg.numerics.arithmetic.stable_loss import decay_from_scores, stable_loss
+from rlogreg.numerics.native.compiling import Kernel, inlined, routine
+from rlogreg.numerics.native.simd import (
     LANES,
     Lanes,
     if_greater,
@@ -27,9 +28,8 @@ from rlogreg.numerics.lanes import (
     square_root,
     store,
 )
-from rlogreg.numerics.stable_loss import decay_from_scores, stable_loss
-from rlogreg.numerics.threads import Workers
-from rlogreg.numerics.tiles import aligned, block_rows, pack, padded
+from rlogreg.numerics.native.threads import Workers
+from rlogreg.numerics.native.tiles import aligned, block_rows, pack, padded
 
 NO_CURVATURE, OUTLINE, HESSIAN = range(3)
 """OUTLINE is the Hessian's first row and its diagonal."""

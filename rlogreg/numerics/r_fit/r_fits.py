@@ -8,12 +8,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rlogreg.numerics import bfgs, r_objective, relay
-from rlogreg.numerics.arrays import Floats
-from rlogreg.numerics.lanes import LANES
-from rlogreg.numerics.r_objective import Objective
-from rlogreg.numerics.threads import Workers
-from rlogreg.numerics.tiles import aligned
+from rlogreg.arrays import Floats
+from rlogreg.numerics.native import relay
+from rlogreg.numerics.native.simd import LANES
+from rlogreg.numerics.native.threads import Workers
+from rlogreg.numerics.native.tiles import aligned
+from rlogreg.numerics.optimisers import bfgs
+from rlogreg.numerics.r_fit import r_objective
+from rlogreg.numerics.r_fit.r_objective import Objective
 
 # The work of one iteration for all targets, in visits to a cell of X:
 _THREADED_WORK = 8_000  # from here threads pay

@@ -16,7 +16,7 @@ from numba import config, types
 from numba.core import cgutils, codegen
 from numba.extending import lower_builtin, models, register_model, type_callable
 
-from rlogreg.numerics.compiling import intrinsic
+from rlogreg.numerics.native.compiling import intrinsic
 
 _CHOSEN = vars(config)["CPU_FEATURES"]
 _FEATURES = (codegen.get_host_cpu_features() if _CHOSEN is None else _CHOSEN).split(",")

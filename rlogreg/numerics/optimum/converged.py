@@ -12,10 +12,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rlogreg.numerics import curvature
-from rlogreg.numerics.arrays import Floats
-from rlogreg.numerics.surface import HESSIAN, NO_CURVATURE, OUTLINE, Point, Surface
-from rlogreg.numerics.tiles import survey
+from rlogreg.arrays import Floats
+from rlogreg.numerics.native.tiles import survey
+from rlogreg.numerics.optimum import curvature
+from rlogreg.numerics.optimum.surface import HESSIAN, NO_CURVATURE, OUTLINE, Point, Surface
 
 MINIMUM, SEPARABLE, PARTLY_SEPARABLE, UNFINISHED = range(4)
 
@@ -63,7 +63,7 @@ def minimise(surface: Surface, y: Floats) -> Optimum:
     if status is None:
         return _minimise_in_row_space(surface, y, passes)
     if status == MINIMUM and surface.Lambda == 0:
-        from rlogreg.numerics.separation import is_partly_separable
+        from rlogreg.numerics.optimum.separation import is_partly_separable
 
         if is_partly_separable(surface, y, point.b):
             status = PARTLY_SEPARABLE

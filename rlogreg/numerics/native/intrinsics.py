@@ -10,7 +10,7 @@ from llvmlite import binding, ir
 from numba import types
 from numba.core import cgutils
 
-from rlogreg.numerics.compiling import intrinsic
+from rlogreg.numerics.native.compiling import intrinsic
 
 _WORD = ir.IntType(64)
 _DOUBLE = ir.DoubleType()

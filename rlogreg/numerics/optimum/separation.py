@@ -11,9 +11,9 @@ import math
 
 import numpy as np
 
+from rlogreg.arrays import Floats
 from rlogreg.numerics import prediction
-from rlogreg.numerics.arrays import Floats
-from rlogreg.numerics.surface import Surface
+from rlogreg.numerics.optimum.surface import Surface
 
 _BLOCK_CELLS = 1_000_000
 _NULL_EIGENVALUE = 1e-13

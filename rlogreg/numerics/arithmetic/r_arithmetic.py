@@ -11,17 +11,17 @@ from typing import Any
 
 import numpy as np
 
-from rlogreg.numerics import extended
-from rlogreg.numerics.arrays import Floats, Input
-from rlogreg.numerics.compiling import inlined, routine
-from rlogreg.numerics.exponential import exp_of_negated
-from rlogreg.numerics.lanes import LANES, load, load_transposed, prefetch, spread, store
-from rlogreg.numerics.machine import c_log
-from rlogreg.numerics.tiles import STRIP
+from rlogreg.arrays import Floats, Input
+from rlogreg.numerics.arithmetic import long_double
+from rlogreg.numerics.arithmetic.exponential import exp_of_negated
+from rlogreg.numerics.native.compiling import inlined, routine
+from rlogreg.numerics.native.intrinsics import c_log
+from rlogreg.numerics.native.simd import LANES, load, load_transposed, prefetch, spread, store
+from rlogreg.numerics.native.tiles import STRIP
 
 LongSum = tuple[Any, Any, float]
 """R's sum() so far: an extended number, and the total of the terms that are not finite."""
-EMPTY_SUM = (np.uint64(0), extended.ZERO_EXPONENT, 0.0)
+EMPTY_SUM = (np.uint64(0), long_double.ZERO_EXPONENT, 0.0)
 
 
 @routine
@@ -106,13 +106,13 @@ def add_gradient(tiles: Floats, rows: int, residuals: Floats, totals: Floats, ah
 def _plus(total: LongSum, term: float) -> LongSum:
     if not math.isfinite(term):
         return total[0], total[1], total[2] + term
-    word, exponent = extended.add((total[0], total[1]), extended.from_double(term))
+    word, exponent = long_double.add((total[0], total[1]), long_double.from_double(term))
     return word, exponent, total[2]
 
 
 @inlined
 def _rounded(total: LongSum) -> float:
-    return extended.to_double((total[0], total[1])) + total[2]
+    return long_double.to_double((total[0], total[1])) + total[2]
 
 
 # A LongSum in memory is three words. Holding the exponent as an offset makes zeros the empty sum.
@@ -121,7 +121,7 @@ LONG_SUM_FIELDS = [("word", "u8"), ("exponent", "i8"), ("not_finite", "f8")]
 
 @inlined
 def _recalled(state: Any) -> LongSum:
-    return state.word, state.exponent + extended.ZERO_EXPONENT, state.not_finite
+    return state.word, state.exponent + long_double.ZERO_EXPONENT, state.not_finite
 
 
 @routine
@@ -131,7 +131,7 @@ def add_losses(losses: Floats, rows: int, state: Any) -> None:
     for i in range(rows):
         total = _plus(total, losses[i])
     state.word, state.not_finite = total[0], total[2]
-    state.exponent = total[1] - extended.ZERO_EXPONENT
+    state.exponent = total[1] - long_double.ZERO_EXPONENT
 
 
 @routine

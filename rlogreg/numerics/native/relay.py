@@ -9,9 +9,9 @@ from __future__ import annotations
 
 import numpy as np
 
-from rlogreg.numerics.arrays import Integers
-from rlogreg.numerics.compiling import inlined
-from rlogreg.numerics.machine import acquire, exchange_if_equal, release, yield_processor
+from rlogreg.arrays import Integers
+from rlogreg.numerics.native.compiling import inlined
+from rlogreg.numerics.native.intrinsics import acquire, exchange_if_equal, release, yield_processor
 
 # The counters only ever rise, so a slow thread cannot mistake one pass for the next.
 _CLAIMED, _OFFERED, _FINISHED, CLOSED = range(4)

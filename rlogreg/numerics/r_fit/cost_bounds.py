@@ -9,9 +9,10 @@ from __future__ import annotations
 import math
 import sys
 
-from rlogreg.numerics.arrays import Floats
-from rlogreg.numerics.compiling import routine
-from rlogreg.numerics.lanes import (
+from rlogreg.arrays import Floats
+from rlogreg.numerics.arithmetic.stable_loss import stable_loss
+from rlogreg.numerics.native.compiling import routine
+from rlogreg.numerics.native.simd import (
     LANES,
     if_greater,
     lane,
@@ -21,7 +22,6 @@ from rlogreg.numerics.lanes import (
     rough_reciprocal,
     spread,
 )
-from rlogreg.numerics.stable_loss import stable_loss
 
 U = 2.0**-53
 UPPER_WALL = 53 * math.log(2)  # above it h rounds to 1, and R's cost is not finite

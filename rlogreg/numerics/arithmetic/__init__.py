@@ -1,0 +1,1 @@
+"""R's roundings, and the stable loss, on one block of rows."""

@@ -1,0 +1,1 @@
+"""All that knows of Numba's internals, LLVM, SIMD or threads."""

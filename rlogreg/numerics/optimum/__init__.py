@@ -1,0 +1,1 @@
+"""The converged solver, which finds the true minimum."""

@@ -1,0 +1,1 @@
+"""R's logistic fit, made fast without changing a bit."""
