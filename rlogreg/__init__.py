@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     )
     from rlogreg.faces.result import OneVsAllFit, load
     from rlogreg.files.tables import load_iris, read_table
-    from rlogreg.numerics.r_random import RRandom
+    from rlogreg.rlang.random_stream import RRandom
 
 __version__ = "0.1.0"
 
@@ -29,7 +29,7 @@ _HOMES = {
     "OneVsAllClassifier": "faces.estimator",
     "OneVsAllFit": "faces.result",
     "OneVsAllFunction": "faces.r_functions",
-    "RRandom": "numerics.r_random",
+    "RRandom": "rlang.random_stream",
     "TrainLogisticReg": "faces.r_functions",
     "audit": "auditing.run",
     "load": "faces.result",

@@ -20,7 +20,7 @@ from rlogreg.numerics.native.simd import LANES
 from rlogreg.numerics.native.threads import Workers
 from rlogreg.numerics.optimisers import bfgs
 from rlogreg.numerics.r_fit import r_objective
-from rlogreg.numerics.r_spelling import spell_number
+from rlogreg.rlang.spelling import spell_number
 
 
 @numba.njit

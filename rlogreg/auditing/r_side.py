@@ -13,11 +13,11 @@ import numpy as np
 from rlogreg.arrays import Floats
 from rlogreg.auditing.case import Case, Observation, Path
 from rlogreg.errors import InputError
-from rlogreg.files.r_conversion import to_python
-from rlogreg.files.r_value import RValue
 from rlogreg.files.tables import Table
 from rlogreg.parity import RError, RSession
 from rlogreg.parity.r_build import probe
+from rlogreg.rlang.conversion import to_python
+from rlogreg.rlang.values import RValue
 
 TIMEOUT = 30.0
 _SECONDS_PER_CELL_AND_FIT = 1e-4  # some fifty times what R needs

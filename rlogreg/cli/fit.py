@@ -11,7 +11,7 @@ from rlogreg.files import atomic, columns, model_files, model_json, tables
 from rlogreg.model import distance, inputs, labels, training
 from rlogreg.model.fitted import Model
 from rlogreg.model.outcome import Stop, warning_text
-from rlogreg.numerics.r_spelling import spell_number
+from rlogreg.rlang.spelling import spell_number
 
 
 @terminal.announcing_compilation()

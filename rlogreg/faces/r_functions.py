@@ -17,7 +17,7 @@ from rlogreg.model import inputs, training
 from rlogreg.model.outcome import Outcome, warning_text
 from rlogreg.numerics import cost_and_gradient, elementwise, prediction
 from rlogreg.numerics.native.threads import Workers
-from rlogreg.numerics.r_spelling import spell_number
+from rlogreg.rlang.spelling import spell_number
 
 
 def CostFunction(X: Any, y: Any, Theta: Any, Lambda: float) -> float:

@@ -12,7 +12,7 @@ import pandas as pd
 from rlogreg.errors import InputError, listing
 from rlogreg.files.tables import Table
 from rlogreg.model import labels
-from rlogreg.numerics.r_reading import TEXT
+from rlogreg.rlang.number_reading import TEXT
 
 _PLAUSIBLE_CLASSES = 20
 _OTHER_LOGICALS = {"true": 1.0, "false": 0.0}

@@ -8,10 +8,11 @@ import numpy as np
 import pandas as pd
 
 from rlogreg.errors import InputError
-from rlogreg.files import r_conversion, r_files
-from rlogreg.files.r_value import NULL, RValue, characters
+from rlogreg.files import r_files
 from rlogreg.model import labels
 from rlogreg.model.fitted import Model, Training
+from rlogreg.rlang import conversion
+from rlogreg.rlang.values import NULL, RValue, characters
 
 
 def save(model: Model, path: Path) -> str:
@@ -24,9 +25,9 @@ def save(model: Model, path: Path) -> str:
     predict["Final"] = training.winners + 1
     headers = [name or f"V{k + 1}" for k, name in enumerate(names)]  # as as.data.frame() has it
     predict.columns = pd.Index([*labels.beside(headers, "Final"), "Final"])
-    theta = r_conversion.from_python(model.theta)
+    theta = conversion.from_python(model.theta)
     theta.attributes["dimnames"] = RValue("list", [characters(names), NULL], {})
-    r_files.write_rds(r_conversion.from_python({"Predict": predict, "Theta": theta}), path)
+    r_files.write_rds(conversion.from_python({"Predict": predict, "Theta": theta}), path)
 
     dropped = {
         "the feature names": model.features is not None,

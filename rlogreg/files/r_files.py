@@ -12,8 +12,8 @@ import numpy as np
 
 from rlogreg.errors import InputError, listing, require_extra
 from rlogreg.files.atomic import replacing
-from rlogreg.files.r_value import NA_INTEGER, NULL, RValue
-from rlogreg.numerics.r_spelling import spell_number
+from rlogreg.rlang.spelling import spell_number
+from rlogreg.rlang.values import NA_INTEGER, NULL, RValue
 
 SUFFIXES = (".rds", ".rdata", ".rda")
 _KINDS = {"LGL": "logical", "INT": "integer", "REAL": "double", "STR": "character", "VEC": "list"}

@@ -14,8 +14,9 @@ from typing import Any
 import pandas as pd
 
 from rlogreg.errors import InputError, listing
-from rlogreg.files import r_conversion, r_files
+from rlogreg.files import r_files
 from rlogreg.files.dialect import Dialect
+from rlogreg.rlang import conversion
 
 # What readr and pandas call a row-name column when they read and write it again.
 _ROW_NAME_HEADERS = ("", "...1", "Unnamed: 0")
@@ -94,8 +95,8 @@ def _from_text(path: Path, decimal: str | None) -> Table:
 
 
 def _from_r_file(path: Path) -> pd.DataFrame:
-    value = r_files.read_one(path, r_conversion.is_table, "data frame or matrix")
-    table: Any = r_conversion.to_python(value)
+    value = r_files.read_one(path, conversion.is_table, "data frame or matrix")
+    table: Any = conversion.to_python(value)
     if not isinstance(table, pd.DataFrame):
         table = pd.DataFrame(table)
     # As as.data.frame() names them.

@@ -17,7 +17,7 @@ from pyarrow import csv
 from rlogreg.arrays import Floats
 from rlogreg.errors import InputError
 from rlogreg.files.dialect import Dialect, sniff
-from rlogreg.numerics import r_reading
+from rlogreg.rlang import number_reading
 
 _SAMPLE_BYTES = 1 << 16
 _BLOCK_BYTES = 1 << 18  # Arrow reads dozens of blocks ahead
@@ -28,7 +28,7 @@ _PADDING = re.compile(rb'("(?:[^"\\]|\\.)*")|^ +| +(?=[ \r\n]|\Z)', re.MULTILINE
 
 @dataclass
 class _Column:
-    kind: int = r_reading.BLANK
+    kind: int = number_reading.BLANK
     texts: list[Any] = field(default_factory=list)
 
 
@@ -67,9 +67,9 @@ def _gather(source: Any, dialect: Dialect, columns: list[_Column]) -> Floats:
     for cells in _batches(source, dialect):
         blocks.append(np.empty((len(columns), len(cells[0]))))
         for column, chunk, numbers in zip(columns, cells, blocks[-1], strict=True):
-            if column.kind != r_reading.TEXT:
+            if column.kind != number_reading.TEXT:
                 column.kind = max(column.kind, read_numbers(chunk, dialect.decimal, numbers)[0])
-            if column.kind == r_reading.TEXT:
+            if column.kind == number_reading.TEXT:
                 column.texts.append(chunk)
     return np.concatenate(blocks, axis=1)
 
@@ -79,7 +79,7 @@ def read_numbers(cells: Any, decimal: str, out: Floats) -> tuple[int, int]:
     _, offsets, text = cells.buffers()
     bounds = np.frombuffer(offsets, np.int32, offset=4 * cells.offset)
     letters = np.frombuffer(text or b"", np.uint8)
-    kind, count = r_reading.read_numbers(letters, bounds, ord(decimal), out)
+    kind, count = number_reading.read_numbers(letters, bounds, ord(decimal), out)
     return kind, count
 
 
@@ -136,8 +136,8 @@ def _without_empty_rows(batch: Any) -> Any:
 
 
 def _values(column: _Column, numbers: Floats, name: str, dialect: Dialect) -> Any:
-    if column.kind != r_reading.TEXT:
-        if column.kind != r_reading.INTEGER:
+    if column.kind != number_reading.TEXT:
+        if column.kind != number_reading.INTEGER:
             return numbers
         # R's integers have no negative zero.
         return numbers + 0.0 if np.isnan(numbers).any() else numbers.astype(np.int64)

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from rlogreg.arrays import Integers
 from rlogreg.errors import InputError
 from rlogreg.model.inputs import is_frame
-from rlogreg.numerics.r_spelling import spell_number
+from rlogreg.rlang.spelling import spell_number
 
 _PLAUSIBLE_CLASSES = 100
 

@@ -18,7 +18,7 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any
 
-from rlogreg.files.r_value import NULL, RValue
+from rlogreg.rlang.values import NULL, RValue
 
 _STACK_BYTES = 120 * 2**20
 _KINDS = {

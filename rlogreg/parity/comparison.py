@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rlogreg.files.r_conversion import NA, from_python, is_na
-from rlogreg.files.r_value import NA_INTEGER, RValue
 from rlogreg.parity import doubles
 from rlogreg.parity.doubles import Worst
+from rlogreg.rlang.conversion import NA, from_python, is_na
+from rlogreg.rlang.values import NA_INTEGER, RValue
 
 _SHOWN = 5
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from rlogreg.arrays import Floats
-from rlogreg.files.r_conversion import is_na
+from rlogreg.rlang.conversion import is_na
 
 
 @dataclass(frozen=True)

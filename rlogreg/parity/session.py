@@ -20,9 +20,9 @@ from pathlib import Path
 from typing import Any, Self
 
 from rlogreg.errors import InputError, RlogregError
-from rlogreg.files.r_conversion import from_python, to_python
-from rlogreg.files.r_value import RValue, characters
 from rlogreg.parity.locating import RUnavailableError, find_r, installed_version, rpy2_command
+from rlogreg.rlang.conversion import from_python, to_python
+from rlogreg.rlang.values import RValue, characters
 
 _STARTUP_SECONDS = 120
 

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from rlogreg.errors import require_extra
-from rlogreg.files.r_conversion import NA
+from rlogreg.rlang.conversion import NA
 
 require_extra("audit", "hypothesis")
 

@@ -20,7 +20,7 @@ import numpy as np
 import pandas as pd
 
 from rlogreg.errors import InputError
-from rlogreg.files.r_value import NA_INTEGER, NULL, RValue, characters
+from rlogreg.rlang.values import NA_INTEGER, NULL, RValue, characters
 
 _NA_PAYLOAD = 1954
 NA: float = struct.unpack(">d", struct.pack(">II", 0x7FF80000, _NA_PAYLOAD))[0]
