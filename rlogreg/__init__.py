@@ -15,7 +15,7 @@ if TYPE_CHECKING:
         TrainLogisticReg,
     )
     from rlogreg.faces.result import OneVsAllFit, load
-    from rlogreg.files.tables import load_iris, read_table
+    from rlogreg.files.tables.opening import load_iris, read_table
     from rlogreg.rlang.random_stream import RRandom
 
 __version__ = "0.1.0"
@@ -33,9 +33,9 @@ _HOMES = {
     "TrainLogisticReg": "faces.r_functions",
     "audit": "auditing.run",
     "load": "faces.result",
-    "load_iris": "files.tables",
+    "load_iris": "files.tables.opening",
     "optim": "faces.optim",
-    "read_table": "files.tables",
+    "read_table": "files.tables.opening",
 }
 # Without the estimator, so that `import *` does not need scikit-learn.
 __all__ = [

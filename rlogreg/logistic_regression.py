@@ -96,7 +96,7 @@ if not TYPE_CHECKING:
         """`iris` is read at first use, to spare other users the import of pandas."""
         if name != "iris":
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        from rlogreg.files.tables import load_iris
+        from rlogreg.files.tables.opening import load_iris
 
         features = load_iris()
         target, species = features.pop("Species").factorize()

@@ -10,7 +10,7 @@ from helpers import TOP, command, edited_script
 import rlogreg
 from rlogreg.auditing import evidence, verdicts
 from rlogreg.auditing.r_side import choose_script
-from rlogreg.files import text_table
+from rlogreg.files.tables import text_table
 
 pytestmark = pytest.mark.r
 IRIS = {"target": "Species", "Lambda": 1}

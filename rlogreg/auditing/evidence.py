@@ -21,8 +21,9 @@ from rlogreg.auditing.r_side import RSide
 from rlogreg.auditing.shrinking import shrink
 from rlogreg.auditing.verdicts import DIFFERENT, IDENTICAL
 from rlogreg.errors import InputError, RlogregError
-from rlogreg.files import columns, model_files
-from rlogreg.files.tables import Table
+from rlogreg.files.models import model_files
+from rlogreg.files.tables import columns
+from rlogreg.files.tables.opening import Table
 from rlogreg.model import labels
 from rlogreg.parity import compare
 

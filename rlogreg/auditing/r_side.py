@@ -13,7 +13,7 @@ import numpy as np
 from rlogreg.arrays import Floats
 from rlogreg.auditing.case import Case, Observation, Path
 from rlogreg.errors import InputError
-from rlogreg.files.tables import Table
+from rlogreg.files.tables.opening import Table
 from rlogreg.parity import RError, RSession
 from rlogreg.parity.r_build import probe
 from rlogreg.rlang.conversion import to_python

@@ -18,7 +18,7 @@ from rlogreg.auditing.r_side import PUBLIC_DATA, TIMEOUT, RSide, bundled_script
 from rlogreg.auditing.report import Report, check_can_write
 from rlogreg.auditing.tally import Tally
 from rlogreg.errors import InputError, require_extra
-from rlogreg.files.tables import open_table
+from rlogreg.files.tables.opening import open_table
 from rlogreg.model.inputs import as_lambda
 from rlogreg.parity.locating import find_r
 

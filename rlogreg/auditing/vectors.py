@@ -45,7 +45,7 @@ def _to_hex(values: Any) -> Any:
 def _record() -> str:
     from rlogreg.auditing import evidence, record
     from rlogreg.auditing.r_side import RSide
-    from rlogreg.files.tables import load_iris
+    from rlogreg.files.tables.opening import load_iris
 
     iris = load_iris()
     cases = [Case.of_data(iris.iloc[:, :4], iris["Species"].to_numpy(object), 0.0)]

@@ -7,7 +7,9 @@ import sys
 from pathlib import Path
 
 from rlogreg.cli import terminal
-from rlogreg.files import atomic, columns, model_files, model_json, tables
+from rlogreg.files import atomic
+from rlogreg.files.models import model_files, model_json
+from rlogreg.files.tables import columns, opening
 from rlogreg.model import distance, inputs, labels, training
 from rlogreg.model.fitted import Model
 from rlogreg.model.outcome import Stop, warning_text
@@ -30,7 +32,7 @@ def run(
     if out is not None:
         atomic.check_destination(out, [data])
         model_files.check_format(out)
-    X, y = columns.split_table(tables.open_table(data, decimal), target, features, drop)
+    X, y = columns.split_table(opening.open_table(data, decimal), target, features, drop)
     with terminal.progress_bar("Fitting") as progress:
         model = training.train_one_vs_all(X, y, Lambda, solver, progress)
     dropped = "" if out is None else model_files.save(model, out)

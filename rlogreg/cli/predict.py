@@ -7,8 +7,10 @@ from pathlib import Path
 
 from rlogreg.cli import terminal
 from rlogreg.errors import InputError, listing
-from rlogreg.files import atomic, columns, model_files, tables
+from rlogreg.files import atomic
+from rlogreg.files.models import model_files
 from rlogreg.files.predictions import write_predictions
+from rlogreg.files.tables import columns, opening
 from rlogreg.model.fitted import Model
 
 
@@ -23,7 +25,7 @@ def run(
 ) -> None:
     if out is not None:
         atomic.check_destination(out, [model_path, data])
-    model, table = model_files.load(model_path), tables.open_table(data, decimal)
+    model, table = model_files.load(model_path), opening.open_table(data, decimal)
     prediction = model.predict(
         columns.numeric_columns(table, _features(model, table, features, drop))
     )
@@ -35,7 +37,9 @@ def run(
     print(f"Saved {len(table.frame):,} rows in {out}", file=sys.stderr)
 
 
-def _features(model: Model, table: tables.Table, features: list[str], drop: list[str]) -> list[str]:
+def _features(
+    model: Model, table: opening.Table, features: list[str], drop: list[str]
+) -> list[str]:
     if model.features is None:
         names = columns.choose_features(table, features, drop)
         if len(names) != model.feature_count:

@@ -14,7 +14,7 @@ from typing import Any
 import pandas as pd
 from numpy.typing import NDArray
 
-from rlogreg.files import model_files
+from rlogreg.files.models import model_files
 from rlogreg.model import distance, inputs
 from rlogreg.model.fitted import Model, Training
 from rlogreg.model.labels import as_python, beside

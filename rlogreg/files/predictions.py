@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from rlogreg.arrays import Floats
-from rlogreg.files.text_table import read_numbers
+from rlogreg.files.tables.text_table import read_numbers
 from rlogreg.model import labels
 from rlogreg.model.fitted import Model
 from rlogreg.numerics.prediction import Prediction

@@ -5,7 +5,8 @@ from __future__ import annotations
 from pathlib import Path
 
 from rlogreg.errors import InputError, require_extra
-from rlogreg.files import model_json, model_rds, r_files
+from rlogreg.files import r_files
+from rlogreg.files.models import model_json, model_rds
 from rlogreg.model.fitted import Model
 
 

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from rlogreg.errors import InputError, listing
-from rlogreg.files.tables import Table
+from rlogreg.files.tables.opening import Table
 from rlogreg.model import labels
 from rlogreg.rlang.number_reading import TEXT
 
@@ -105,7 +105,7 @@ def _as_logical(table: Table, name: str) -> pd.Series:
     """The one kind of text that serves as a feature: true and false as other tools spell them."""
     import pyarrow as pa
 
-    from rlogreg.files.text_table import read_numbers
+    from rlogreg.files.tables.text_table import read_numbers
 
     cells = table.frame[name].astype("string").fillna("").str.strip()
     if cells.str.lower().isin([*_OTHER_LOGICALS, ""]).all():

@@ -16,7 +16,7 @@ from pyarrow import csv
 
 from rlogreg.arrays import Floats
 from rlogreg.errors import InputError
-from rlogreg.files.dialect import Dialect, sniff
+from rlogreg.files.tables.dialect import Dialect, sniff
 from rlogreg.rlang import number_reading
 
 _SAMPLE_BYTES = 1 << 16

@@ -15,7 +15,7 @@ import pandas as pd
 
 from rlogreg.errors import InputError, listing
 from rlogreg.files import r_files
-from rlogreg.files.dialect import Dialect
+from rlogreg.files.tables.dialect import Dialect
 from rlogreg.rlang import conversion
 
 # What readr and pandas call a row-name column when they read and write it again.
@@ -67,7 +67,7 @@ def open_table(path: Path, decimal: str | None = None) -> Table:
 
 
 def _from_text(path: Path, decimal: str | None) -> Table:
-    from rlogreg.files.text_table import read_text
+    from rlogreg.files.tables.text_table import read_text
 
     columns, dialect = read_text(path, decimal)
     names = dialect.names

@@ -1,0 +1,1 @@
+"""Tables in: from text and from R's binary files, and the columns that a fit takes from them."""
