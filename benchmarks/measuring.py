@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from rlogreg.auditing.r_side import PUBLIC_DATA, RSide, choose_script
+from rlogreg.auditing.sides.r_side import PUBLIC_DATA, RSide, choose_script
 from rlogreg.parity import RSession, compare
 
 BUDGET = 2.0  # seconds of repeats for each side

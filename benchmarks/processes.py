@@ -15,7 +15,7 @@ import pandas as pd
 
 import rlogreg
 from benchmarks.measuring import Row, agreement, data, r, timed, timed_in_r
-from rlogreg.auditing.r_side import choose_script
+from rlogreg.auditing.sides.r_side import choose_script
 
 RLOGREG = str(Path(sys.executable).with_name("rlogreg"))
 # A child's peak memory starts at its parent's, so a small process stands between.

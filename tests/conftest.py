@@ -5,7 +5,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 import rlogreg
-from rlogreg.auditing.r_side import RSide, choose_script
+from rlogreg.auditing.sides.r_side import RSide, choose_script
 from rlogreg.parity import RSession
 
 settings.register_profile(

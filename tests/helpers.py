@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rlogreg.auditing import tolerances
-from rlogreg.auditing.r_side import bundled_script
+from rlogreg.auditing.judging import tolerances
+from rlogreg.auditing.sides.r_side import bundled_script
 from rlogreg.cli.app import main
 from rlogreg.parity import compare
 

@@ -7,7 +7,7 @@ import shutil
 import pytest
 from helpers import TOP, command, python
 
-from rlogreg.auditing.r_side import choose_script
+from rlogreg.auditing.sides.r_side import choose_script
 
 PAGES = [TOP / "README.md", *sorted(TOP.glob("docs/*.md"))]
 RUN_ANY_TESTS = "\n[test() for name, test in list(globals().items()) if name.startswith('test_')]"

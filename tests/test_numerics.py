@@ -10,7 +10,7 @@ from helpers import assert_same_bits, logistic_data
 from hypothesis import given, settings
 
 import rlogreg
-from rlogreg.auditing.generation import cases
+from rlogreg.auditing.cases.generation import cases
 from rlogreg.faces.optim import saturation_expected
 from rlogreg.numerics import elementwise
 from rlogreg.numerics.arithmetic import long_double

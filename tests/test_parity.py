@@ -9,10 +9,10 @@ from hypothesis import event, given, settings
 
 import rlogreg
 from rlogreg.auditing import vectors
-from rlogreg.auditing.case import Case
-from rlogreg.auditing.evidence import try_case
-from rlogreg.auditing.generation import cases
-from rlogreg.auditing.r_side import PUBLIC_DATA, bundled_script, choose_script
+from rlogreg.auditing.cases.case import Case
+from rlogreg.auditing.cases.generation import cases
+from rlogreg.auditing.sides.r_side import PUBLIC_DATA, bundled_script, choose_script
+from rlogreg.auditing.trials import try_case
 from rlogreg.parity import RSession
 
 

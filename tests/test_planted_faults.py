@@ -10,7 +10,7 @@ import scipy.optimize
 from helpers import edited_script, python
 
 import rlogreg
-from rlogreg.auditing import evidence, run
+from rlogreg.auditing import run, trials
 from rlogreg.faces import r_functions
 from rlogreg.faces.result import OneVsAllFit
 from rlogreg.model import inputs, labels, solving, training
@@ -19,7 +19,7 @@ from rlogreg.numerics.r_fit.r_fits import RFit
 from rlogreg.parity.locating import find_r
 
 pytestmark = pytest.mark.r
-first_cases = functools.cache(evidence.generate)
+first_cases = functools.cache(trials.generate)
 FIRST = 40
 
 IN_R = {
@@ -116,7 +116,7 @@ IN_PYTHON = {
 
 @pytest.fixture(autouse=True)
 def _generate_once(monkeypatch):
-    monkeypatch.setattr(evidence, "generate", first_cases)
+    monkeypatch.setattr(trials, "generate", first_cases)
 
 
 def default_audit(quantity, **options):

@@ -11,12 +11,15 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from rlogreg.auditing import departures, evidence, record, reproducers, verdicts
-from rlogreg.auditing.case import Case
-from rlogreg.auditing.evidence import Trial
-from rlogreg.auditing.r_side import PUBLIC_DATA, TIMEOUT, RSide, bundled_script
-from rlogreg.auditing.report import Report, check_can_write
-from rlogreg.auditing.tally import Tally
+from rlogreg.auditing import trials
+from rlogreg.auditing.cases import departures
+from rlogreg.auditing.cases.case import Case
+from rlogreg.auditing.judging import verdicts
+from rlogreg.auditing.reports import record, reproducers
+from rlogreg.auditing.reports.report import Report, check_can_write
+from rlogreg.auditing.reports.tally import Tally
+from rlogreg.auditing.sides.r_side import PUBLIC_DATA, TIMEOUT, RSide, bundled_script
+from rlogreg.auditing.trials import Trial
 from rlogreg.errors import InputError, require_extra
 from rlogreg.files.tables.opening import open_table
 from rlogreg.model.inputs import as_lambda
@@ -72,7 +75,7 @@ def audit(
     user_data = None
     if data is not None and target is not None:
         table = open_table(Path(data), decimal)
-        user_data = evidence.fit_user_data(table, target, features, drop, as_lambda(Lambda))
+        user_data = trials.fit_user_data(table, target, features, drop, as_lambda(Lambda))
         found.fields["data"] = {
             **record.fingerprint(table.path),
             "target": target,
@@ -87,7 +90,7 @@ def audit(
             options += [word for value in values for word in (flag, value)]
 
     if against is not None and user_data is not None:
-        found.add_data(user_data, evidence.try_saved_result(user_data, Path(against)))
+        found.add_data(user_data, trials.try_saved_result(user_data, Path(against)))
         found.fields["saved_result"] = record.fingerprint(Path(against))
         options += ["--against", Path(against).name]
     else:
@@ -100,7 +103,7 @@ def audit(
             }
             options += [] if is_bundled else ["--r-script", r.script.name]
             if user_data is not None:
-                found.add_data(user_data, evidence.try_user_data(r, user_data))
+                found.add_data(user_data, trials.try_user_data(r, user_data))
             if examples:
                 found.add_generated(r, examples, seed, progress)
                 options += ["--examples", examples, "--seed", seed]
@@ -152,14 +155,14 @@ class _Findings:
         )
         self.scripts: dict[str, str] = {}
 
-    def add_data(self, data: evidence.UserData, trial: Trial) -> None:
+    def add_data(self, data: trials.UserData, trial: Trial) -> None:
         self._add_data_set(data.table.path.name, trial, data.features)
 
     def add_public_data(self, r: RSide) -> None:
         for name in PUBLIC_DATA:
             X, y = r.public_data(name)
             for Lambda in (0, 1):
-                self._add_data_set(name, evidence.try_case(r, Case.of_data(X, y, Lambda)), None)
+                self._add_data_set(name, trials.try_case(r, Case.of_data(X, y, Lambda)), None)
 
     def _add_data_set(self, name: str, trial: Trial, features: list[str] | None) -> None:
         parts = self.fields["data_sets"]
@@ -176,7 +179,7 @@ class _Findings:
     ) -> None:
         counted, digest = Tally(), hashlib.sha256()
         for number, trial in enumerate(
-            evidence.try_cases(r, evidence.generate(count, seed), progress), 1
+            trials.try_cases(r, trials.generate(count, seed), progress), 1
         ):
             counted.add(f"case {number}", trial)
             case = trial.case
@@ -192,7 +195,7 @@ class _Findings:
             for row in departures.try_refused_inputs(r)
         ]
         for quantity, failure in list(counted.failures.items())[:_SHRUNK_FAILURES]:
-            small = evidence.shrunk(r, failure, quantity)
+            small = trials.shrunk(r, failure, quantity)
             scripts = reproducers.write(small, quantity, r.script)
             self.scripts.update(scripts)
             rows, columns = small.case.X.shape

@@ -12,9 +12,9 @@ from typing import Any
 
 import numpy as np
 
-from rlogreg.auditing import port_side
-from rlogreg.auditing.case import Case, Observation
-from rlogreg.auditing.judging import Judgement, judge
+from rlogreg.auditing.cases.case import Case, Observation
+from rlogreg.auditing.judging.findings import Judgement, judge
+from rlogreg.auditing.sides import port_side
 
 _TEXTS = ("classes", "J line")
 _CASES = 24
@@ -43,13 +43,14 @@ def _to_hex(values: Any) -> Any:
 
 
 def _record() -> str:
-    from rlogreg.auditing import evidence, record
-    from rlogreg.auditing.r_side import RSide
+    from rlogreg.auditing import trials
+    from rlogreg.auditing.reports import record
+    from rlogreg.auditing.sides.r_side import RSide
     from rlogreg.files.tables.opening import load_iris
 
     iris = load_iris()
     cases = [Case.of_data(iris.iloc[:, :4], iris["Species"].to_numpy(object), 0.0)]
-    cases += [case for case in evidence.generate(10 * _CASES, 1) if 3 < case.X.size <= _LARGEST]
+    cases += [case for case in trials.generate(10 * _CASES, 1) if 3 < case.X.size <= _LARGEST]
     lines: list[str] = []
     with RSide() as r:
         stamp = {**dataclasses.asdict(r.build), "script": record.fingerprint(r.script)}

@@ -5,9 +5,9 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Any
 
-from rlogreg.auditing.record import convergence_sentence, parts_of
+from rlogreg.auditing.judging.verdicts import DEPARTURE, PASSING
+from rlogreg.auditing.reports.record import convergence_sentence, parts_of
 from rlogreg.auditing.run import audit
-from rlogreg.auditing.verdicts import DEPARTURE, PASSING
 from rlogreg.cli import terminal
 from rlogreg.errors import printable
 

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from importlib.util import find_spec
 
-from rlogreg.auditing import record, vectors
-from rlogreg.auditing.verdicts import IDENTICAL
+from rlogreg.auditing import vectors
+from rlogreg.auditing.judging.verdicts import IDENTICAL
+from rlogreg.auditing.reports import record
 from rlogreg.cli import terminal
 from rlogreg.errors import install_command
 from rlogreg.parity import RError, RSession, RUnavailableError

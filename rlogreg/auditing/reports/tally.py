@@ -8,12 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from rlogreg.auditing import port_side, tolerances, verdicts
-from rlogreg.auditing.case import QUANTITIES, Observation
-from rlogreg.auditing.evidence import Trial
-from rlogreg.auditing.judging import Finding
-from rlogreg.auditing.replay import excess
-from rlogreg.auditing.verdicts import DEPARTURE, DIFFERENT, IDENTICAL, VERDICTS
+from rlogreg.auditing.cases.case import QUANTITIES, Observation
+from rlogreg.auditing.judging import tolerances, verdicts
+from rlogreg.auditing.judging.findings import Finding
+from rlogreg.auditing.judging.replay import excess
+from rlogreg.auditing.judging.verdicts import DEPARTURE, DIFFERENT, IDENTICAL, VERDICTS
+from rlogreg.auditing.sides import port_side
+from rlogreg.auditing.trials import Trial
 from rlogreg.model import distance
 from rlogreg.model.outcome import Stop
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import jinja2
 
-from rlogreg.auditing.blocks import Block, Code, Heading, Plot, Table, Text
+from rlogreg.auditing.reports.blocks import Block, Code, Heading, Plot, Table, Text
 from rlogreg.errors import printable
 
 _MARKUP = re.compile(r"[\\`*\[\]|~$#]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.|@")

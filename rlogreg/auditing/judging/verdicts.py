@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 
-from rlogreg.auditing.tolerances import INCONCLUSIVE_SHARE
+from rlogreg.auditing.judging.tolerances import INCONCLUSIVE_SHARE
 
 IDENTICAL, EQUIVALENT, INCONCLUSIVE, DIFFERENT = VERDICTS = (
     "identical",

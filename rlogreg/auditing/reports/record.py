@@ -10,10 +10,17 @@ from pathlib import Path
 from typing import Any
 
 from rlogreg import __version__
-from rlogreg.auditing import tally, tolerances, verdicts
-from rlogreg.auditing.evidence import Trial
-from rlogreg.auditing.judging import Judgement
-from rlogreg.auditing.verdicts import DEPARTURE, DIFFERENT, EQUIVALENT, IDENTICAL, INCONCLUSIVE
+from rlogreg.auditing.judging import tolerances, verdicts
+from rlogreg.auditing.judging.findings import Judgement
+from rlogreg.auditing.judging.verdicts import (
+    DEPARTURE,
+    DIFFERENT,
+    EQUIVALENT,
+    IDENTICAL,
+    INCONCLUSIVE,
+)
+from rlogreg.auditing.reports import tally
+from rlogreg.auditing.trials import Trial
 from rlogreg.model import distance
 from rlogreg.model.outcome import Stop
 from rlogreg.numerics.optimisers import bfgs

@@ -14,12 +14,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rlogreg.auditing import port_side
-from rlogreg.auditing.case import Case, Observation
-from rlogreg.auditing.judging import Finding, Judgement, judge
-from rlogreg.auditing.r_side import RSide
-from rlogreg.auditing.shrinking import shrink
-from rlogreg.auditing.verdicts import DIFFERENT, IDENTICAL
+from rlogreg.auditing.cases.case import Case, Observation
+from rlogreg.auditing.cases.shrinking import shrink
+from rlogreg.auditing.judging.findings import Finding, Judgement, judge
+from rlogreg.auditing.judging.verdicts import DIFFERENT, IDENTICAL
+from rlogreg.auditing.sides import port_side
+from rlogreg.auditing.sides.r_side import RSide
 from rlogreg.errors import InputError, RlogregError
 from rlogreg.files.models import model_files
 from rlogreg.files.tables import columns
@@ -43,7 +43,14 @@ def try_case(r: RSide, case: Case) -> Trial:
 def generate(count: int, seed: int) -> list[Case]:
     """Hypothesis borrows constants from whatever modules are loaded, so the same seed gives
     the same cases only in a process of their own."""
-    command = [sys.executable, "-P", "-m", "rlogreg.auditing.generation", str(count), str(seed)]
+    command = [
+        sys.executable,
+        "-P",
+        "-m",
+        "rlogreg.auditing.cases.generation",
+        str(count),
+        str(seed),
+    ]
     with tempfile.TemporaryDirectory(prefix="rlogreg-") as folder:
         settings = {
             "PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path)),

@@ -16,7 +16,7 @@ from hypothesis import HealthCheck, Phase, given, seed, settings
 from hypothesis import strategies as st
 
 from rlogreg.arrays import Floats
-from rlogreg.auditing.case import Case
+from rlogreg.auditing.cases.case import Case
 from rlogreg.parity import strategies
 
 _BATCH = 100  # fixed, so that a shorter run is the start of a longer one

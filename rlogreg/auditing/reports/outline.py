@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from rlogreg.auditing import plots
-from rlogreg.auditing.blocks import Block, Code, Heading, Plot, Table, Text
-from rlogreg.auditing.record import convergence_sentence, parts_of
-from rlogreg.auditing.verdicts import DEPARTURE, IDENTICAL, VERDICTS
+from rlogreg.auditing.judging.verdicts import DEPARTURE, IDENTICAL, VERDICTS
+from rlogreg.auditing.reports import plots
+from rlogreg.auditing.reports.blocks import Block, Code, Heading, Plot, Table, Text
+from rlogreg.auditing.reports.record import convergence_sentence, parts_of
 
 Record = dict[str, Any]
 

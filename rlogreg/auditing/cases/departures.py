@@ -7,9 +7,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from rlogreg.auditing import port_side
-from rlogreg.auditing.case import Case
-from rlogreg.auditing.r_side import RSide
+from rlogreg.auditing.cases.case import Case
+from rlogreg.auditing.sides import port_side
+from rlogreg.auditing.sides.r_side import RSide
 
 
 def _odd_cases() -> Iterator[tuple[str, Case]]:

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from rlogreg.auditing.case import Case
+from rlogreg.auditing.cases.case import Case
 
 _MOST_TRIES = 150
 

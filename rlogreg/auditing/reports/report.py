@@ -10,9 +10,9 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from rlogreg.auditing.blocks import Plot
-from rlogreg.auditing.case import QUANTITIES
-from rlogreg.auditing.verdicts import PASSING
+from rlogreg.auditing.cases.case import QUANTITIES
+from rlogreg.auditing.judging.verdicts import PASSING
+from rlogreg.auditing.reports.blocks import Plot
 from rlogreg.errors import InputError, require_extra
 from rlogreg.files.atomic import check_destination, replacing
 
@@ -54,7 +54,7 @@ class Report:
         """Write the three reports, in place of an earlier audit's."""
         folder = Path(folder)
         check_can_write(folder)
-        from rlogreg.auditing import outline, rendering
+        from rlogreg.auditing.reports import outline, rendering
 
         blocks = outline.of(self.record)
         texts = (

@@ -11,9 +11,16 @@ from typing import Any
 import numpy as np
 
 from rlogreg.arrays import Floats
-from rlogreg.auditing import port_side, replay, tolerances, verdicts
-from rlogreg.auditing.case import QUANTITIES, Case, Observation
-from rlogreg.auditing.verdicts import DEPARTURE, DIFFERENT, EQUIVALENT, IDENTICAL, INCONCLUSIVE
+from rlogreg.auditing.cases.case import QUANTITIES, Case, Observation
+from rlogreg.auditing.judging import replay, tolerances, verdicts
+from rlogreg.auditing.judging.verdicts import (
+    DEPARTURE,
+    DIFFERENT,
+    EQUIVALENT,
+    IDENTICAL,
+    INCONCLUSIVE,
+)
+from rlogreg.auditing.sides import port_side
 from rlogreg.faces.r_functions import j_line
 from rlogreg.numerics import prediction
 from rlogreg.numerics.native.threads import Workers

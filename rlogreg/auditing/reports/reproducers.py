@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from rlogreg.auditing.evidence import Trial
+from rlogreg.auditing.trials import Trial
 
 _R = """\
 # R and rlogreg differ in {quantity} on this input. Run with Rscript; it fails while they do.
@@ -42,8 +42,8 @@ _PYTHON = '''\
 import numpy as np
 from numpy import inf, nan  # noqa: F401
 
-from rlogreg.auditing.case import Case
-from rlogreg.auditing.port_side import observe
+from rlogreg.auditing.cases.case import Case
+from rlogreg.auditing.sides.port_side import observe
 from rlogreg.parity import assert_parity
 
 X = np.array({X})

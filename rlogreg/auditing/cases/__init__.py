@@ -1,0 +1,1 @@
+"""The inputs that both sides are given."""

@@ -1,0 +1,1 @@
+"""One record of an audit, and its three forms: JSON, Markdown and HTML."""

@@ -1,0 +1,1 @@
+"""The Python side and the R side of an audit."""
