@@ -3,12 +3,11 @@ import datetime
 import io
 import json
 import os
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import assert_as_r_gives, assert_same_bits, command
+from helpers import TOP, assert_as_r_gives, assert_same_bits, command
 
 import rlogreg
 from rlogreg import InputError, OneVsAllFunction
@@ -40,7 +39,7 @@ def test_json_keeps_everything_but_the_rows(tmp_path, labels, solver):
 
 
 def test_a_version_1_file_opens(r, r_side):
-    fit = rlogreg.load(Path(__file__).with_name("model_version_1.json"))
+    fit = rlogreg.load(TOP / "tests/released/model_version_1.json")
     theirs = r.eval("OneVsAllFunction(as.matrix(iris[1:4]), iris$Species, 1)")
     assert_as_r_gives(r_side, fit.Theta, theirs["Theta"])
     assert list(fit.summary()["stop"]) == ["iteration cap"] * 3
