@@ -14,6 +14,10 @@ class InputError(RlogregError, ValueError):
     """An argument or a file cannot be used."""
 
 
+class FeaturesTooLargeError(InputError):
+    """R's optimiser cannot take a step on these features. R prints J NaN; the port refuses."""
+
+
 class MissingExtraError(RlogregError, ImportError):
     """An optional part of the package is not installed."""
 

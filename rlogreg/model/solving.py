@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rlogreg.arrays import Floats
-from rlogreg.errors import InputError
+from rlogreg.errors import FeaturesTooLargeError, InputError
 from rlogreg.model import inputs, limits
 from rlogreg.model.outcome import NOTABLE_FALL, Outcome, Stop
 from rlogreg.numerics import prediction
@@ -71,7 +71,7 @@ def _solve_as_r(task: Task, workers: Workers, progress: Progress) -> Solution:
         never_left = fit.gradients == 1 and math.isnan(fit.value)
         if never_left or fit.status == bfgs.TRIAL_NOT_FINITE:
             j = int(sizes[1, 1:].argmax())
-            raise InputError(
+            raise FeaturesTooLargeError(
                 f"column {repr(task.features[j]) if task.features else j + 1} of X reaches "
                 f"{sizes[1, 1 + j]:.3g}, too large for R's optimiser to take a step; rescale "
                 'the features, or use solver="converged"'

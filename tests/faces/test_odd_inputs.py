@@ -17,6 +17,7 @@ from rlogreg import (
     OneVsAllFunction,
     TrainLogisticReg,
 )
+from rlogreg.errors import FeaturesTooLargeError
 
 X = np.array([[1.0, 4], [2, 1], [3, 5], [4, 2], [5, 6], [6, 2.5]])
 Y = np.array([0.0, 1, 0, 0, 1, 1])
@@ -165,7 +166,7 @@ def test_a_missing_label_is_refused(missing):
 
 
 def test_huge_features_are_refused_only_by_rs_optimiser():
-    with pytest.raises(InputError, match=r"column 1 of X reaches 6e\+17.*rescale"):
+    with pytest.raises(FeaturesTooLargeError, match=r"column 1 of X reaches 6e\+17.*rescale"):
         TrainLogisticReg(X * 1e17, Y, 1)
     assert np.isfinite(TrainLogisticReg(X * 1e17, Y, 1, solver="converged")).all()
 
