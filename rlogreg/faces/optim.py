@@ -94,15 +94,15 @@ def optim(
     limits_of_search = int(settings["maxit"]), settings["reltol"], settings["abstol"]
     try:
         with saturation_expected():
-            x, value, costs, gradients, status = objective.minimise(start, *limits_of_search)
-            curvature = objective.hessian(x) if hessian else None
+            found = objective.minimise(start, *limits_of_search)
+            curvature = objective.hessian(found.par) if hessian else None
     except NotFinite as error:
         raise InputError(str(error)) from None
-    if settings["trace"] > 0 and gradients:
-        print(f"final  value {value:f} ")
-        print(f"stopped after {gradients} iterations" if status == bfgs.AT_CAP else "converged")
-    code = int(status == bfgs.AT_CAP)
-    return OptimResult(x, value * settings["fnscale"], Counts(costs, gradients), code, curvature)
+    counts, code = Counts(found.cost_calls, found.gradient_calls), found.status.code
+    if settings["trace"] > 0 and counts.gradient:
+        print(f"final  value {found.value:f} ")
+        print(f"stopped after {counts.gradient} iterations" if code else "converged")
+    return OptimResult(found.par, found.value * settings["fnscale"], counts, code, curvature)
 
 
 def _settings(control: Mapping[str, Any], n: int) -> dict[str, Any]:

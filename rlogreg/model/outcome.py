@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from rlogreg.errors import listing
+from rlogreg.numerics.optimisers.result import Result
 
 NOTABLE_FALL = 1e-4
 
@@ -32,6 +33,12 @@ class Outcome:
     stop: Stop
     estimated_fall: float
     """How far the cost could still fall, by the Newton decrement."""
+
+    @classmethod
+    def of(cls, found: Result, stop: Stop, fall: float) -> Outcome:
+        return cls(
+            found.value, found.cost_calls, found.gradient_calls, found.status.code, stop, fall
+        )
 
 
 _CAUSES = {

@@ -16,20 +16,20 @@ from rlogreg.numerics import prediction
 from rlogreg.numerics.native import tiles
 from rlogreg.numerics.native.simd import LANES
 from rlogreg.numerics.native.threads import Workers
-from rlogreg.numerics.optimisers import bfgs
+from rlogreg.numerics.optimisers.result import Result, Status
 from rlogreg.numerics.optimum import converged
 from rlogreg.numerics.optimum.surface import Surface
-from rlogreg.numerics.r_fit.r_fits import RFit, fit_as_r
+from rlogreg.numerics.r_fit.r_fits import fit_as_r
 
 SOLVERS = ("r", "converged")
 Progress = Callable[[float], None]
 """Told the finished share of the work now and then, perhaps from another thread."""
 
 _CONVERGED_STOPS = {
-    converged.MINIMUM: Stop.CONVERGED,
-    converged.SEPARABLE: Stop.SEPARABLE,
-    converged.PARTLY_SEPARABLE: Stop.PARTLY_SEPARABLE,
-    converged.UNFINISHED: Stop.CAP,
+    Status.SATISFIED: Stop.CONVERGED,
+    Status.SEPARABLE: Stop.SEPARABLE,
+    Status.PARTLY_SEPARABLE: Stop.PARTLY_SEPARABLE,
+    Status.AT_CAP: Stop.CAP,
 }
 
 
@@ -68,8 +68,8 @@ def _solve_as_r(task: Task, workers: Workers, progress: Progress) -> Solution:
     sizes = _surveyed(task, workers, packed)
     fits = fit_as_r(packed, sizes, task.target, task.fits, task.Lambda, workers, progress)
     for fit in fits:
-        never_left = fit.gradients == 1 and math.isnan(fit.value)
-        if never_left or fit.status == bfgs.TRIAL_NOT_FINITE:
+        never_left = fit.gradient_calls == 1 and math.isnan(fit.value)
+        if never_left or fit.status is Status.TRIAL_NOT_FINITE:
             j = int(sizes[1, 1:].argmax())
             raise FeaturesTooLargeError(
                 f"column {repr(task.features[j]) if task.features else j + 1} of X reaches "
@@ -79,30 +79,28 @@ def _solve_as_r(task: Task, workers: Workers, progress: Progress) -> Solution:
 
     def judge(surface: Surface, k: int) -> Outcome:
         fit, y = fits[k], task.target(k)
-        fall = converged.estimated_fall(surface, y, fit.theta)
+        fall = converged.estimated_fall(surface, y, fit.par)
         stop = _why_r_stopped(surface, y, fit, fall)
-        return Outcome(
-            fit.value, fit.costs, fit.gradients, int(fit.status == bfgs.AT_CAP), stop, fall
-        )
+        return Outcome.of(fit, stop, fall)
 
     outcomes = Surface(task.X, sizes[1], task.Lambda, workers).for_each(judge, task.fits, 1)
-    return Solution(np.array([fit.theta for fit in fits]), tuple(outcomes), packed)
+    return Solution(np.array([fit.par for fit in fits]), tuple(outcomes), packed)
 
 
 def _is_one_class(y: Floats) -> bool:
     return bool(y[0] in (0, 1) and (y == y[0]).all())
 
 
-def _why_r_stopped(surface: Surface, y: Floats, fit: RFit, fall: float) -> Stop:
+def _why_r_stopped(surface: Surface, y: Floats, fit: Result, fall: float) -> Stop:
     if _is_one_class(y):
         return Stop.ONE_CLASS
     if math.isnan(fit.value):
         return Stop.COST_NOT_FINITE
     if surface.Lambda == 0:
-        z = prediction.scores(surface.X, fit.theta, surface.workers)
+        z = prediction.scores(surface.X, fit.par, surface.workers)
         if np.all(((y == 1) & (z > 0)) | ((y == 0) & (z < 0))):
             return Stop.SEPARABLE
-    if fit.status == bfgs.AT_CAP:
+    if fit.status is Status.AT_CAP:
         return Stop.CAP
     return Stop.CONVERGED if fall <= NOTABLE_FALL else Stop.SHORT
 
@@ -118,9 +116,7 @@ def _solve_to_optimum(task: Task, workers: Workers, progress: Progress) -> Solut
             stop = Stop.ONE_CLASS
         finished.append(k)
         progress(len(finished) / task.fits)
-        is_capped = stop is Stop.CAP
-        calls, fall = optimum.passes, math.nan if is_capped else 0.0
-        return optimum.theta, Outcome(optimum.cost, calls, calls, int(is_capped), stop, fall)
+        return optimum.par, Outcome.of(optimum, stop, math.nan if stop is Stop.CAP else 0.0)
 
     surface = Surface(task.X, _surveyed(task, workers)[1], task.Lambda, workers)
     thetas, outcomes = zip(*surface.for_each(fit, task.fits, 8), strict=True)

@@ -15,7 +15,7 @@ from rlogreg.faces import r_functions
 from rlogreg.faces.result import OneVsAllFit
 from rlogreg.model import inputs, labels, solving, training
 from rlogreg.numerics import cost_and_gradient
-from rlogreg.numerics.r_fit.r_fits import RFit
+from rlogreg.numerics.optimisers.result import Result, Status
 from rlogreg.parity.locating import find_r
 
 pytestmark = pytest.mark.r
@@ -70,7 +70,7 @@ def scipy_bfgs(patch):
             )
             for y in (target(k) * 1.0 for k in range(count))
         ]
-        return [RFit(each.x, each.fun, each.nfev, each.njev, 0) for each in found]
+        return [Result(each.x, each.fun, each.nfev, each.njev, Status(0)) for each in found]
 
     patch(solving, "fit_as_r", fit)
 

@@ -17,16 +17,18 @@ import numpy as np
 
 from rlogreg.arrays import Floats
 from rlogreg.numerics.native.compiling import routine
+from rlogreg.numerics.optimisers.result import Ending, Status
 
 MAXIT = 100
 RELTOL = 2.0**-26
 _SUFFICIENT_FALL = 1e-4
 _STEP_SHRINK = 0.2
 
-CONVERGED, AT_CAP, START_NOT_FINITE, TRIAL_NOT_FINITE, CANCELLED = range(5)
 MOVED, STUCK, OVERFLOWED = range(3)
 
 Interval = tuple[float, float]
+LOW, HIGH = 0, 1
+"""The ends of an Interval."""
 
 
 class Space(NamedTuple):
@@ -119,11 +121,11 @@ def learn(B: Floats, step: float, s: Floats, g: Floats, next_g: Floats, u: Float
 
 def judge_change(last: Interval, best: Interval, reltol: float, abstol: float) -> tuple[bool, bool]:
     """Whether the change of cost is surely large, and whether it is surely small."""
-    least = max(best[0] - last[1], last[0] - best[1])
-    most = max(best[1] - last[0], last[1] - best[0])
+    least = max(best[LOW] - last[HIGH], last[LOW] - best[HIGH])
+    most = max(best[HIGH] - last[LOW], last[HIGH] - best[LOW])
     # Intervals come only from costs that are not negative, where abs() keeps their order.
-    large = last[0] > abstol and least > reltol * (abs(best[1]) + reltol)
-    return large, most <= reltol * (abs(best[0]) + reltol)
+    large = last[LOW] > abstol and least > reltol * (abs(best[HIGH]) + reltol)
+    return large, most <= reltol * (abs(best[LOW]) + reltol)
 
 
 def minimiser(
@@ -132,35 +134,31 @@ def minimiser(
     gradient: Callable[[Any, Floats, Floats], None],
     proceed: Callable[[Any, int, float], bool],
     compiled: Callable[[Any], Any] = routine,
-) -> Callable[[Any, Space, int, float, float], tuple[float, int, int, int]]:
+) -> Callable[[Any, Space, int, float, float], Ending]:
     """Build the loop for one kind of objective. Each function takes the objective first.
 
     bounds(origin, trial, step, ceiling) brackets the cost at a trial of a line search; it may
     stop refining once the cost is known to exceed `ceiling`. exact(x) is the cost.
     gradient(x, out) fills `out`. proceed(gradients, cost) is told of each round and may cancel.
     `compiled` is applied to the helpers: `routine` if the loop will be compiled, else `Kernel`.
-
-    The loop returns the cost, the counts of costs and gradients, and why it stopped.
     """
     _copy, _aim, _place, _learn, _judge = map(compiled, (copy, aim, place, learn, judge_change))
 
-    def minimise(
-        objective: Any, space: Space, maxit: int, reltol: float, abstol: float
-    ) -> tuple[float, int, int, int]:
+    def minimise(objective: Any, space: Space, maxit: int, reltol: float, abstol: float) -> Ending:
         x, trial, direction, g, next_g, scratch, best_point, last_point, B = space
 
         def settled(cost: Interval, point: Floats) -> Interval:
-            known = exact(objective, point) if cost[0] < cost[1] else cost[0]
+            known = exact(objective, point) if cost[LOW] < cost[HIGH] else cost[LOW]
             return known, known
 
         best = last = bounds(objective, x, x, 1.0, math.inf)
         _copy(x, best_point)
         _copy(x, last_point)
-        value = best[1]
+        value = best[HIGH]
         if maxit <= 0:
-            return value, 0, 0, CONVERGED
+            return value, 0, 0, Status.SATISFIED.value
         if not math.isfinite(value):
-            return value, 1, 0, START_NOT_FINITE
+            return value, 1, 0, Status.START_NOT_FINITE.value
         gradient(objective, x, g)
         costs = gradients = 1
         age = 0  # gradients since B was reset
@@ -176,16 +174,18 @@ def minimiser(
                     if placed != MOVED:
                         break
                     fall = slope * step * _SUFFICIENT_FALL
-                    last = bounds(objective, x, trial, step, best[1] + fall)
+                    last = bounds(objective, x, trial, step, best[HIGH] + fall)
                     costs += 1
                     _copy(trial, last_point)
-                    if last[0] <= best[1] + fall and last[1] > best[0] + fall:  # a close call
+                    if (
+                        last[LOW] <= best[HIGH] + fall and last[HIGH] > best[LOW] + fall
+                    ):  # a close call
                         best, last = settled(best, best_point), settled(last, last_point)
-                    if math.isfinite(last[1]) and last[1] <= best[0] + fall:
+                    if math.isfinite(last[HIGH]) and last[HIGH] <= best[LOW] + fall:
                         break
                     step *= _STEP_SHRINK
                 if placed == OVERFLOWED:
-                    return value, costs, gradients, TRIAL_NOT_FINITE
+                    return value, costs, gradients, Status.TRIAL_NOT_FINITE.value
                 _copy(trial, x)
 
                 large, small = _judge(last, best, reltol, abstol)
@@ -201,14 +201,15 @@ def minimiser(
                 gradient(objective, x, next_g)
                 gradients += 1
                 age = age + 1 if _learn(B, step, direction, g, next_g, scratch) else 0
-            if not proceed(objective, gradients, last[0]):
-                return value, costs, gradients, CANCELLED
+            if not proceed(objective, gradients, last[LOW]):
+                return value, costs, gradients, Status.CANCELLED.value
             if gradients >= maxit or not (progressed or age):
                 break
             if not progressed or age > 2 * len(x):
                 age = 0
 
-        value = settled(best, best_point)[0]
-        return value, costs, gradients, AT_CAP if gradients >= maxit else CONVERGED
+        value = settled(best, best_point)[LOW]
+        status = Status.AT_CAP.value if gradients >= maxit else Status.SATISFIED.value
+        return value, costs, gradients, status
 
     return minimise

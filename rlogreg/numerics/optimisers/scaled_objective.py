@@ -11,6 +11,7 @@ import numpy as np
 from rlogreg.arrays import Floats
 from rlogreg.numerics.native.compiling import Kernel
 from rlogreg.numerics.optimisers import bfgs
+from rlogreg.numerics.optimisers.result import Result, Status
 
 
 class NotFinite(Exception):
@@ -28,17 +29,16 @@ class ScaledObjective:
     ndeps: Floats
     trace: Callable[[int, float], None] | None
 
-    def minimise(
-        self, par: Floats, maxit: int, reltol: float, abstol: float
-    ) -> tuple[Floats, float, int, int, int]:
-        """The parameters, the scaled value, the two counts and the status."""
+    def minimise(self, par: Floats, maxit: int, reltol: float, abstol: float) -> Result:
+        """The result's value is the scaled one, which the trace prints."""
         space = bfgs.new_space(par / self.parscale)
-        value, costs, gradients, status = _minimise(self, space, maxit, reltol, abstol)
-        if status == bfgs.START_NOT_FINITE:
-            raise NotFinite(f"fn is not finite at the initial parameters: it gave {value}")
-        if status == bfgs.TRIAL_NOT_FINITE:
-            raise NotFinite("a trial point is not finite; check gr, or rescale the parameters")
-        return space.x * self.parscale, value, costs, gradients, status
+        ending = _minimise(self, space, maxit, reltol, abstol)
+        found = Result.of(space.x * self.parscale, ending)
+        if found.status is Status.START_NOT_FINITE:
+            raise NotFinite(f"{found.status.failure}: it gave {found.value}")
+        if found.status.failure:
+            raise NotFinite(found.status.failure)
+        return found
 
     def hessian(self, par: Floats) -> Floats:
         x, n = par / self.parscale, len(par)

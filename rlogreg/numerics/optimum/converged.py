@@ -8,16 +8,14 @@ On wide, well-scaled data it never does.
 from __future__ import annotations
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 
 from rlogreg.arrays import Floats
 from rlogreg.numerics.native.tiles import survey
+from rlogreg.numerics.optimisers.result import Result, Status
 from rlogreg.numerics.optimum import curvature
 from rlogreg.numerics.optimum.surface import HESSIAN, NO_CURVATURE, OUTLINE, Point, Surface
-
-MINIMUM, SEPARABLE, PARTLY_SEPARABLE, UNFINISHED = range(4)
 
 MAX_HESSIAN_SIDE = 10_000
 _MAX_PASSES = 5000
@@ -31,13 +29,6 @@ _COST_NOISE = 1e-14
 _CALL_WORK = 100_000  # Python's share of a pass, in visits to a cell of X
 
 
-class Optimum(NamedTuple):
-    theta: Floats
-    cost: float
-    passes: int
-    status: int
-
-
 def estimated_fall(surface: Surface, y: Floats, theta: Floats) -> float:
     """Half the squared Newton decrement: an estimate of how far the cost could still fall."""
     point = surface.at(surface.from_theta(theta), surface.padded_target(y), HESSIAN)
@@ -49,25 +40,25 @@ def stable_cost(surface: Surface, y: Floats, theta: Floats) -> float:
     return surface.at(surface.from_theta(theta), surface.padded_target(y), NO_CURVATURE).cost
 
 
-def minimise(surface: Surface, y: Floats) -> Optimum:
+def minimise(surface: Surface, y: Floats) -> Result:
     target = surface.padded_target(y)
     mean = float(target.sum()) / surface.rows
     b = np.zeros(surface.columns)
     if mean in (0.0, 1.0):  # the intercept is not penalised, so it alone separates
         b[0] = math.copysign(math.log(_NEGLIGIBLE_COST), mean - 0.5)
-        return Optimum(b, surface.at(b, target, NO_CURVATURE).cost, 1, SEPARABLE)
+        return Result(b, surface.at(b, target, NO_CURVATURE).cost, 1, 1, Status.SEPARABLE)
     b[0] = math.log(mean / (1 - mean))
 
     with np.errstate(over="ignore", invalid="ignore"):  # a line search rejects wild steps
         point, passes, status = _descend(surface, target, b)
     if status is None:
         return _minimise_in_row_space(surface, y, passes)
-    if status == MINIMUM and surface.Lambda == 0:
+    if status == Status.SATISFIED and surface.Lambda == 0:
         from rlogreg.numerics.optimum.separation import is_partly_separable
 
         if is_partly_separable(surface, y, point.b):
-            status = PARTLY_SEPARABLE
-    return Optimum(surface.to_theta(point.b), point.cost, passes, status)
+            status = Status.PARTLY_SEPARABLE
+    return Result(surface.to_theta(point.b), point.cost, passes, passes, status)
 
 
 def _hessian_price(surface: Surface) -> float:
@@ -102,7 +93,7 @@ def _proven_gap(surface: Surface, point: Point, means: Floats) -> float:
     return 0.5 * float(slopes @ (slopes / np.maximum(surface.penalty[1:], 1e-300)))
 
 
-def _descend(surface: Surface, target: Floats, b: Floats) -> tuple[Point, int, int | None]:
+def _descend(surface: Surface, target: Floats, b: Floats) -> tuple[Point, int, Status | None]:
     """The last point, the passes and the status: None if the row space should take over."""
     price = _hessian_price(surface)
     if price < 3 and not _is_wide(surface):
@@ -119,30 +110,36 @@ def _after_last_step(point: Point, step: Floats, decrement: float) -> Point:
     return point._replace(b=point.b - step, cost=point.cost - decrement / 2)
 
 
-def _newton(surface: Surface, target: Floats, point: Point, passes: int) -> tuple[Point, int, int]:
+def _newton(
+    surface: Surface, target: Floats, point: Point, passes: int
+) -> tuple[Point, int, Status]:
     tolerance, stretch, may_stretch, previous = _tolerance(surface), 1.0, True, 0.0
     while passes < _MAX_PASSES:
         if _is_separated(surface, point):
-            return point, passes, SEPARABLE
+            return point, passes, Status.SEPARABLE
         step = curvature.cholesky_solver(point.curvature)(point.gradient)
         decrement = float(point.gradient @ step)
         # The step will shrink the decrement at least as much as the one before did.
         if decrement**2 <= tolerance * point.cost * max(previous, decrement):
-            return _after_last_step(point, step, decrement), passes, MINIMUM
+            return _after_last_step(point, step, decrement), passes, Status.SATISFIED
         reached, tries = _line_search(surface, target, point, stretch * step, HESSIAN)
         if reached is point:
-            return point, passes + tries, MINIMUM if decrement < _LOST_IN_NOISE else UNFINISHED
+            return (
+                point,
+                passes + tries,
+                Status.SATISFIED if decrement < _LOST_IN_NOISE else Status.AT_CAP,
+            )
         # Where rows are being pushed out along the loss's tail, Newton's steps fall short.
         slope_left = float(reached.gradient @ step) / decrement
         may_stretch &= tries == 1 or stretch == 1
         stretch = _STRETCH if may_stretch and slope_left > (0.25 if stretch == 1 else 0.1) else 1.0
         point, passes, previous = reached, passes + tries, min(decrement, 1e-4 * point.cost)
-    return point, passes, UNFINISHED
+    return point, passes, Status.AT_CAP
 
 
 def _quasi_newton(
     surface: Surface, target: Floats, point: Point, price: float
-) -> tuple[Point, int, int | None]:
+) -> tuple[Point, int, Status | None]:
     """L-BFGS on top of the latest Hessian, or at first its outline."""
     tolerance, means = _tolerance(surface), point.curvature[0] / point.curvature[0, 0]
     secants = curvature.Secants(curvature.outline_solver(point.curvature), rescale=True)
@@ -150,7 +147,7 @@ def _quasi_newton(
     passes, has_hessian = 1, False
     while passes < _MAX_PASSES:
         if _is_separated(surface, point):
-            return point, passes, SEPARABLE
+            return point, passes, Status.SEPARABLE
         step = secants.solve(point.gradient)
         decrement, goal = float(point.gradient @ step), tolerance * point.cost
         decrements.append(max(decrement, 1e-300))
@@ -162,7 +159,7 @@ def _quasi_newton(
             gap, goal = _proven_gap(surface, point, means), _PROVEN_TOLERANCE * point.cost
             is_recent = has_hessian and decrements[0] < 1e-5 * point.cost
             if is_recent or gap <= goal or (price == math.inf and decrement < 1e-9 * goal):
-                return _after_last_step(point, step, decrement), passes, MINIMUM
+                return _after_last_step(point, step, decrement), passes, Status.SATISFIED
             renew = _passes_needed(decrements, gap / goal) > price
         if renew and _is_wide(surface):
             return point, passes, None
@@ -172,7 +169,7 @@ def _quasi_newton(
         passes += tries
         is_stuck = reached is point
         if is_stuck and price == math.inf:
-            return point, passes, MINIMUM if decrement < _LOST_IN_NOISE else UNFINISHED
+            return point, passes, Status.SATISFIED if decrement < _LOST_IN_NOISE else Status.AT_CAP
         if is_stuck or (has_hessian and tries > 1 and price < _CHEAP_HESSIAN):
             if _is_wide(surface):
                 return point, passes, None
@@ -183,7 +180,7 @@ def _quasi_newton(
         else:
             secants.learn(reached.b - point.b, reached.gradient - point.gradient)
         point = reached
-    return point, passes, UNFINISHED
+    return point, passes, Status.AT_CAP
 
 
 def _passes_needed(decrements: list[float], factor: float) -> float:
@@ -215,7 +212,7 @@ def _line_search(
     return point, tries
 
 
-def _minimise_in_row_space(surface: Surface, y: Floats, passes: int) -> Optimum:
+def _minimise_in_row_space(surface: Surface, y: Floats, passes: int) -> Result:
     """With far more columns than rows, the best slopes lie in the span of the centred rows."""
     from scipy.linalg import qr
 
@@ -229,6 +226,7 @@ def _minimise_in_row_space(surface: Surface, y: Floats, passes: int) -> Optimum:
     largest = survey(reduced, surface.workers)[1]
     inner = minimise(Surface(reduced, largest, surface.Lambda, surface.workers), y)
     theta = np.zeros(surface.columns)
-    theta[1 + order] = basis @ inner.theta[1:] * units[order]
-    theta[0] = inner.theta[0] - theta @ surface.centre
-    return inner._replace(theta=theta, passes=passes + inner.passes)
+    theta[1 + order] = basis @ inner.par[1:] * units[order]
+    theta[0] = inner.par[0] - theta @ surface.centre
+    passes += inner.cost_calls
+    return Result(theta, inner.value, passes, passes, inner.status)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Callable
-from typing import NamedTuple
 
 import numpy as np
 
@@ -14,6 +13,7 @@ from rlogreg.numerics.native.simd import LANES
 from rlogreg.numerics.native.threads import Workers
 from rlogreg.numerics.native.tiles import aligned
 from rlogreg.numerics.optimisers import bfgs
+from rlogreg.numerics.optimisers.result import Result
 from rlogreg.numerics.r_fit import r_objective
 from rlogreg.numerics.r_fit.r_objective import Objective
 
@@ -24,14 +24,6 @@ _HELPED_CELLS = 150_000  # from here a single fit's passes are worth sharing
 _THREADS_PER_FIT = 4  # the gradient is summed in row order, so more would only queue
 
 
-class RFit(NamedTuple):
-    theta: Floats
-    value: float
-    costs: int
-    gradients: int
-    status: int
-
-
 def fit_as_r(
     tiles: Floats,
     sizes: Floats,
@@ -40,12 +32,12 @@ def fit_as_r(
     Lambda: float,
     workers: Workers,
     progress: Callable[[float], None],
-) -> list[RFit]:
+) -> list[Result]:
     """Fit target(0) to target(count - 1), each from zeros, on the tiles of [1 X]."""
     columns = tiles.shape[1]
     waiting = list(reversed(range(count)))
     running: dict[int, tuple[Objective, bfgs.Space]] = {}
-    fits: dict[int, RFit] = {}
+    fits: dict[int, Result] = {}
     lock = threading.Lock()
 
     def start_next() -> int | None:
@@ -60,7 +52,7 @@ def fit_as_r(
     def lead(k: int) -> None:
         objective, space = running[k]
         try:
-            fits[k] = RFit(space.x, *r_objective.work(objective, space, True))
+            fits[k] = Result.of(space.x, r_objective.work(objective, space, True))
         finally:
             with lock:
                 del running[k]

@@ -21,6 +21,7 @@ from rlogreg.numerics.native.intrinsics import acquire, yield_processor
 from rlogreg.numerics.native.simd import LANES, load, store
 from rlogreg.numerics.native.tiles import aligned, block_rows, padded
 from rlogreg.numerics.optimisers import bfgs
+from rlogreg.numerics.optimisers.result import Ending, Status
 from rlogreg.numerics.r_fit import cost_bounds
 
 # What a pass does, as bits. Without SCORES it blends the stored ones.
@@ -243,11 +244,11 @@ _minimise = merged(bfgs.minimiser(_bounds, _exact, _gradient, _proceed))
 
 
 @Kernel
-def work(objective: Objective, space: bfgs.Space, leads: bool) -> tuple[float, int, int, int]:
+def work(objective: Objective, space: bfgs.Space, leads: bool) -> Ending:
     """Run the fit, or else help with its passes until its relay is closed."""
     if leads:
         return _minimise(objective, space, integer(bfgs.MAXIT), bfgs.RELTOL, -math.inf)
     while not acquire(objective.relay, relay.CLOSED):
         _work_on_blocks(objective)
         yield_processor()
-    return math.nan, 0, 0, bfgs.CANCELLED
+    return math.nan, 0, 0, Status.CANCELLED.value

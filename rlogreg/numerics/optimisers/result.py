@@ -1,0 +1,53 @@
+"""What every optimiser returns."""
+
+from __future__ import annotations
+
+from enum import IntEnum
+from typing import NamedTuple
+
+from rlogreg.arrays import Floats
+
+
+class Status(IntEnum):
+    """Why an optimiser stopped. Compiled loops return the number."""
+
+    SATISFIED = 0
+    """Its own test passed. For R's methods that is no proof of a minimum."""
+    AT_CAP = 1
+    START_NOT_FINITE = 2
+    TRIAL_NOT_FINITE = 3
+    CANCELLED = 4
+    SEPARABLE = 5
+    PARTLY_SEPARABLE = 6
+
+    @property
+    def code(self) -> int:
+        """R's `convergence`."""
+        return int(self is Status.AT_CAP)
+
+    @property
+    def failure(self) -> str:
+        """Why there is no answer, and what to do; empty if there is one."""
+        return _FAILURES.get(self, "")
+
+
+_FAILURES = {
+    Status.START_NOT_FINITE: "fn is not finite at the initial parameters",
+    Status.TRIAL_NOT_FINITE: "a trial point is not finite; check gr, or rescale the parameters",
+}
+
+Ending = tuple[float, int, int, int]
+"""A Result without `par`, in the form that compiled code can return."""
+
+
+class Result(NamedTuple):
+    par: Floats
+    value: float
+    cost_calls: int
+    gradient_calls: int
+    status: Status
+
+    @classmethod
+    def of(cls, par: Floats, ending: Ending) -> Result:
+        value, cost_calls, gradient_calls, status = ending
+        return cls(par, value, cost_calls, gradient_calls, Status(status))
