@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from contextvars import ContextVar
 from importlib.util import find_spec
 
 
@@ -24,6 +25,22 @@ class MissingExtraError(RlogregError, ImportError):
 
 class ConvergenceWarning(UserWarning):
     """An optimiser stopped short of the minimum, or there is no minimum."""
+
+
+def _as_keyword(name: str, value: object) -> str:
+    shown = f'"{value}"' if isinstance(value, str) else "" if value is None else value
+    return f"{name}={shown}"
+
+
+option_spelling: ContextVar[Callable[[str, object], str]] = ContextVar(
+    "option_spelling", default=_as_keyword
+)
+"""The command line sets its own."""
+
+
+def option(name: str, value: object = None) -> str:
+    """An option for a message, as its reader would type it: a Python keyword or a flag."""
+    return option_spelling.get()(name, value)
 
 
 def install_command(extra: str) -> str:

@@ -7,7 +7,8 @@ from typing import Annotated
 import typer
 
 from rlogreg import __version__
-from rlogreg.errors import RlogregError, printable
+from rlogreg.cli.flags import as_flag
+from rlogreg.errors import RlogregError, option_spelling, printable
 
 DONE, NOT_EQUIVALENT, BAD_INPUT = range(3)
 
@@ -183,6 +184,7 @@ def doctor() -> None:
 def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    spelling = option_spelling.set(as_flag)
     try:
         app(prog_name="rlogreg")
     except RlogregError as error:
@@ -191,6 +193,8 @@ def main() -> None:
         _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
     except MemoryError:
         _fail("there is not enough memory for this input")
+    finally:
+        option_spelling.reset(spelling)
 
 
 def _fail(message: str) -> None:

@@ -12,7 +12,8 @@ from rlogreg.files.models import model_files, model_json
 from rlogreg.files.tables import columns, opening
 from rlogreg.model import distance, inputs, labels, training
 from rlogreg.model.fitted import Model
-from rlogreg.model.outcome import Stop, warning_text
+from rlogreg.model.outcome import Stop
+from rlogreg.model.warning import warning_text
 from rlogreg.rlang.spelling import spell_number
 
 
@@ -66,7 +67,7 @@ def print_coefficients(model: Model, digits: int = 7) -> None:
 
 def warn_if_poor(model: Model) -> None:
     names = labels.spell(model.classes)
-    terminal.warn(warning_text(model.outcomes or (), names, model.solver, has_summary=False))
+    terminal.warn(warning_text(model.outcomes or (), names, model.fitted_by, has_summary=False))
 
 
 def _print_json(model: Model, far: distance.Distance) -> None:
@@ -101,9 +102,9 @@ def _print_convergence(model: Model, far: distance.Distance, rows: int) -> None:
         )
     ]
     header = ["Class", "J", "Costs", "Gradients", "Ended", "Above optimum", "Labels changed"]
-    shown = len(header) if model.solver == "r" else header.index("Above optimum")
+    shown = header.index("Above optimum") if model.fitted_by.seeks_optimum else len(header)
     terminal.print_table(header[:shown], [row[:shown] for row in table])
-    if model.solver == "r":
+    if not model.fitted_by.seeks_optimum:
         converged = sum(fit.stop is Stop.CONVERGED for fit in outcomes)
         gaps, changed = far.cost_above_optimum.tolist(), int(far.labels_changed.sum())
         print("\n" + distance.in_words(converged, gaps, changed, rows, all(far.minimum_exists)))

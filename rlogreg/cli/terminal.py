@@ -21,7 +21,6 @@ _WIDTH = 100
 def warn(text: str) -> None:
     if text:
         sys.stdout.flush()
-        text = text.replace('solver="converged"', "--solver converged")
         print("Warning:", printable(text), file=sys.stderr)
 
 

@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 
 from rlogreg.arrays import Floats
 from rlogreg.errors import ConvergenceWarning, InputError, require_extra
-from rlogreg.model.outcome import warning_text
 from rlogreg.model.training import train_one_vs_all
+from rlogreg.model.warning import warning_text
 
 require_extra("sklearn", "sklearn")
 
@@ -60,7 +60,7 @@ class OneVsAllClassifier(ClassifierMixin, BaseEstimator):
         if len(model.classes) < 2:
             raise InputError(f"y has only one class, {model.classes[0]!r}; a classifier needs two")
         outcomes = model.outcomes or ()
-        if text := warning_text(outcomes, list(model.classes), self.solver, has_summary=False):
+        if text := warning_text(outcomes, list(model.classes), model.fitted_by, has_summary=False):
             warnings.warn(text, ConvergenceWarning, stacklevel=2)
 
         # The model keeps R's order of classes, which decides ties.
@@ -110,4 +110,4 @@ class OneVsAllClassifier(ClassifierMixin, BaseEstimator):
     def _as_reported(self, rows: Floats) -> Floats:
         if len(rows) > 2:
             return rows
-        return rows[1:] - rows[:1] if self._model.solver == "r" else rows[1:]
+        return rows[1:] if self._model.fitted_by.mirrors_two_classes else rows[1:] - rows[:1]

@@ -14,7 +14,9 @@ from rlogreg.errors import ConvergenceWarning, InputError
 from rlogreg.faces.optim import is_saturation_expected
 from rlogreg.faces.result import OneVsAllFit
 from rlogreg.model import inputs, training
-from rlogreg.model.outcome import Outcome, warning_text
+from rlogreg.model.outcome import Outcome
+from rlogreg.model.solvers.table import solver_named
+from rlogreg.model.warning import warning_text
 from rlogreg.numerics import cost_and_gradient, elementwise, prediction
 from rlogreg.numerics.native.threads import Workers
 from rlogreg.rlang.spelling import spell_number
@@ -74,7 +76,7 @@ def j_line(cost: float) -> str:
 def _announce(outcomes: Sequence[Outcome], classes: Any, solver: str, verbose: bool) -> None:
     if verbose:
         print("\n".join(j_line(outcome.cost) for outcome in outcomes))
-    if text := warning_text(outcomes, classes, solver):
+    if text := warning_text(outcomes, classes, solver_named(solver)):
         warnings.warn(text, ConvergenceWarning, stacklevel=3)
 
 

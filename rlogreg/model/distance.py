@@ -10,7 +10,8 @@ import numpy as np
 from rlogreg.arrays import Floats, Integers
 from rlogreg.model.fitted import Model
 from rlogreg.model.outcome import Outcome, Stop
-from rlogreg.model.solving import Progress
+from rlogreg.model.solvers.table import CONVERGED
+from rlogreg.model.solvers.task import Progress
 from rlogreg.model.training import class_task, solve_classes
 from rlogreg.numerics import prediction
 from rlogreg.numerics.native import tiles
@@ -34,7 +35,7 @@ def measure(
     """For a theta that predicts as R does."""
     workers = Workers()
     task = class_task(X, None, codes, len(theta), Lambda)
-    best = solve_classes(task, "converged", workers, progress)
+    best = solve_classes(task, CONVERGED, workers, progress)
     surface = Surface(X, tiles.survey(X, workers)[1], Lambda, workers)
     costs = [converged.stable_cost(surface, task.target(k), row) for k, row in enumerate(theta)]
     given = prediction.predict(X, theta, workers).winners
@@ -46,7 +47,7 @@ def measure(
 
 def of_model(model: Model, progress: Progress | None = None) -> Distance | None:
     """None if the model no longer has its training rows."""
-    if model.solver != "r" and model.outcomes is not None:
+    if model.fitted_by.seeks_optimum and model.outcomes is not None:
         costs = np.array([outcome.cost for outcome in model.outcomes])
         falls = np.array([outcome.estimated_fall for outcome in model.outcomes])
         return Distance(costs, falls, np.zeros(len(costs), np.int64), _have_minima(model.outcomes))

@@ -12,6 +12,7 @@ from rlogreg.arrays import Floats, Integers
 from rlogreg.errors import InputError, listing
 from rlogreg.model import inputs, limits
 from rlogreg.model.outcome import Outcome
+from rlogreg.model.solvers.table import Solver, solver_named
 from rlogreg.numerics import prediction
 from rlogreg.numerics.native.threads import Workers
 
@@ -45,6 +46,10 @@ class Model:
     training: Training | None
 
     @property
+    def fitted_by(self) -> Solver:
+        return solver_named(self.solver)
+
+    @property
     def feature_count(self) -> int:
         return int(self.theta.shape[1]) - 1
 
@@ -67,7 +72,7 @@ class Model:
             self.theta,
             Workers(),
             want_scores=want_scores,
-            rank_by_score=self.solver != "r",
+            rank_by_score=self.fitted_by.ranks_by_score,
         )
         if not result.is_finite:
             inputs.check_finite(matrix, "X", inputs.column_names(X))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from rlogreg.errors import InputError
+from rlogreg.errors import InputError, option
 
 MAX_R_FEATURES = 10_000
 MAX_PROBABILITIES = 500_000_000
@@ -22,7 +22,7 @@ def check_memory(needed: float, purpose: str, remedy: str = "") -> None:
 
 
 def check_r_size(rows: int, features: int, fits_at_once: int) -> None:
-    remedy = '; solver="converged" does without'
+    remedy = f"; {option('solver', 'converged')} does without"
     if features > MAX_R_FEATURES:
         raise InputError(
             f"X has {features:,} features, past the limit of {MAX_R_FEATURES:,}: R's optimiser "

@@ -10,7 +10,8 @@ from rlogreg.arrays import Floats, Integers
 from rlogreg.model import inputs, labels, limits
 from rlogreg.model.fitted import Model, Training
 from rlogreg.model.outcome import Outcome
-from rlogreg.model.solving import Progress, Solution, Task, solve
+from rlogreg.model.solvers.table import Solver, solver_named
+from rlogreg.model.solvers.task import Progress, Solution, Task
 from rlogreg.numerics import prediction
 from rlogreg.numerics.native.threads import Workers
 
@@ -19,7 +20,7 @@ def train_one(X: Any, y: Any, Lambda: Any, solver: str) -> tuple[Floats, Outcome
     matrix = inputs.as_matrix(X)
     target = inputs.as_target(y, len(matrix))
     task = Task(matrix, inputs.column_names(X), lambda _: target, 1, inputs.as_lambda(Lambda))
-    solution = solve(task, solver, Workers())
+    solution = solver_named(solver).solve(task, Workers(), _unwatched)
     return solution.theta[0], solution.outcomes[0]
 
 
@@ -38,12 +39,11 @@ def train_one_vs_all(
     labels.check_not_continuous(classes, len(codes), "y")
     if keep_training:
         limits.check_prediction_size(len(codes), len(classes))
-    training = None
-    workers = Workers()
+    training, chosen, workers = None, solver_named(solver), Workers()
     task = class_task(matrix, features, codes, len(classes), Lambda)
-    theta, outcomes, tiles = solve_classes(task, solver, workers, progress)
+    theta, outcomes, tiles = solve_classes(task, chosen, workers, progress)
     if keep_training:
-        fitted = prediction.predict(matrix, theta, workers, rank_by_score=solver != "r")
+        fitted = prediction.predict(matrix, theta, workers, rank_by_score=chosen.ranks_by_score)
         kept_codes = None if tiles is None else codes
         training = Training(fitted.values, fitted.winners, inputs.row_index(X), kept_codes, tiles)
     return Model(classes, features, theta, Lambda, solver, outcomes, training)
@@ -56,10 +56,14 @@ def class_task(
 
 
 def solve_classes(
-    task: Task, solver: str, workers: Workers, progress: Progress | None = None
+    task: Task, solver: Solver, workers: Workers, progress: Progress | None = None
 ) -> Solution:
-    if task.fits != 2 or solver == "r":
-        return solve(task, solver, workers, progress)
-    # At the optimum, two classes mirror each other.
-    theta, outcomes, _ = solve(task._replace(fits=1), solver, workers, progress)
+    progress = progress or _unwatched
+    if task.fits != 2 or not solver.mirrors_two_classes:
+        return solver.solve(task, workers, progress)
+    theta, outcomes, _ = solver.solve(task._replace(fits=1), workers, progress)
     return Solution(np.concatenate([theta, 0.0 - theta]), outcomes * 2, None)
+
+
+def _unwatched(share: float) -> None:
+    pass

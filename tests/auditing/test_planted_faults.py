@@ -13,7 +13,8 @@ import rlogreg
 from rlogreg.auditing import run, trials
 from rlogreg.faces import r_functions
 from rlogreg.faces.result import OneVsAllFit
-from rlogreg.model import inputs, labels, solving, training
+from rlogreg.model import inputs, labels, training
+from rlogreg.model.solvers import as_r
 from rlogreg.numerics import cost_and_gradient
 from rlogreg.numerics.optimisers.result import Result, Status
 from rlogreg.parity.locating import find_r
@@ -72,7 +73,7 @@ def scipy_bfgs(patch):
         ]
         return [Result(each.x, each.fun, each.nfev, each.njev, Status(0)) for each in found]
 
-    patch(solving, "fit_as_r", fit)
+    patch(as_r, "fit_as_r", fit)
 
 
 def float32(patch):

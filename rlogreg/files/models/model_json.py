@@ -20,7 +20,7 @@ from rlogreg.model import labels
 from rlogreg.model.fitted import Model
 from rlogreg.model.inputs import as_lambda
 from rlogreg.model.outcome import Outcome, Stop
-from rlogreg.model.solving import SOLVERS
+from rlogreg.model.solvers.table import solver_named
 
 FORMAT = "rlogreg-model"
 VERSION = 1
@@ -83,7 +83,7 @@ def load(path: Path) -> Model:
         _field(record, "features", lambda names: _each(names, theta.shape[1] - 1, _name), True),
         theta,
         _field(record, "lambda", lambda number: as_lambda(_number(number)), True),
-        _field(record, "solver", lambda name: SOLVERS[SOLVERS.index(name)]),
+        _field(record, "solver", lambda name: solver_named(name).name),
         _field(record, "fits", lambda fits: _each(fits, len(classes), _outcome), True),
         None,
     )

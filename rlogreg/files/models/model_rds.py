@@ -11,6 +11,7 @@ from rlogreg.errors import InputError
 from rlogreg.files import r_files
 from rlogreg.model import labels
 from rlogreg.model.fitted import Model, Training
+from rlogreg.model.solvers.table import R
 from rlogreg.rlang import conversion
 from rlogreg.rlang.values import NULL, RValue, characters
 
@@ -33,7 +34,7 @@ def save(model: Model, path: Path) -> str:
         "the feature names": model.features is not None,
         "Lambda": model.Lambda is not None,
         "how the fits ended": model.outcomes is not None,
-        "the solver, so that saturated probabilities will tie": model.solver != "r",
+        "the solver, so that saturated probabilities will tie": model.fitted_by.ranks_by_score,
     }
     if not any(dropped.values()):
         return ""
@@ -56,7 +57,7 @@ def load(path: Path) -> Model:
     if not np.isfinite(theta).all():
         raise InputError("its Theta has values that are not finite")
     training = _training(parts["Predict"], names)
-    return Model(np.array(names, object), None, theta, None, "r", None, training)
+    return Model(np.array(names, object), None, theta, None, R.name, None, training)
 
 
 def _is_result(value: RValue) -> bool:

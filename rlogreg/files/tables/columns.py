@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 import pandas as pd
 
-from rlogreg.errors import InputError, listing
+from rlogreg.errors import InputError, listing, option
 from rlogreg.files.tables.opening import Table
 from rlogreg.model import labels
 from rlogreg.rlang.number_reading import TEXT
@@ -22,11 +22,11 @@ def split_table(
     table: Table, target: str, features: Sequence[str] = (), drop: Sequence[str] = ()
 ) -> tuple[pd.DataFrame, pd.Series]:
     """The features and the labels for a fit."""
-    _check_present(table, [target], "--target")
+    _check_present(table, [target], "target")
     names = choose_features(table, features, drop)
     if features and target in names:
         raise InputError(
-            f"the target {target!r} cannot be a feature too; take it out of --features"
+            f"the target {target!r} cannot be a feature too; take it out of {option('features')}"
         )
     y = _labels(table, target)
     return numeric_columns(table, [name for name in names if name != target]), y
@@ -35,18 +35,19 @@ def split_table(
 def choose_features(table: Table, features: Sequence[str], drop: Sequence[str]) -> list[str]:
     """The named features, or else all columns but those dropped."""
     if features and drop:
-        raise InputError("give --features or --drop, not both")
+        raise InputError(f"give {option('features')} or {option('drop')}, not both")
     if features:
-        chosen = _check_present(table, features, "--features")
+        chosen = _check_present(table, features, "features")
         if len(set(chosen)) < len(chosen):
-            raise InputError("--features names a column twice")
+            raise InputError(f"{option('features')} names a column twice")
         return chosen
-    dropped = set(_check_present(table, drop, "--drop"))
+    dropped = set(_check_present(table, drop, "drop"))
     names = [name for name in table.frame.columns if name not in dropped]
     if len(names) > 2 and names[0] == "X" and _counts_the_rows(table.frame["X"]):
         raise InputError(
             f"{table.path}: column 'X' numbers the rows, as when read.csv has read R's row names. "
-            "Leave it out with --drop X, or keep it by listing it in --features"
+            f"Leave it out with {option('drop', 'X')}, or keep it by listing it in "
+            f"{option('features')}"
         )
     return names
 
@@ -59,7 +60,7 @@ def _counts_the_rows(column: pd.Series) -> bool:
 def _check_present(table: Table, given: Sequence[str], role: str) -> list[str]:
     """The names, with any comma-separated list taken apart."""
     known = set(table.frame.columns)
-    is_list = role != "--target"
+    is_list = role != "target"
     names = [
         name if name in known else name.strip()
         for item in given
@@ -67,7 +68,7 @@ def _check_present(table: Table, given: Sequence[str], role: str) -> list[str]:
     ]
     for name in names:
         if name not in known:
-            raise missing_column(table, name, f"for {role}")
+            raise missing_column(table, name, f"for {option(role)}")
     return names
 
 
@@ -96,7 +97,7 @@ def numeric_columns(table: Table, names: Sequence[str]) -> pd.DataFrame:
             what = "a missing value" if np.isnan(values[row]) else "an infinite value"
             raise InputError(
                 f"{table.path}: column {name!r} has {what} at row {row + 1}. Fill it in, remove "
-                "the row, or leave the column out with --drop"
+                f"the row, or leave the column out with {option('drop')}"
             )
     return pd.DataFrame(matrix, table.frame.index, list(names), copy=False)
 
@@ -110,7 +111,7 @@ def _as_logical(table: Table, name: str) -> pd.Series:
     cells = table.frame[name].astype("string").fillna("").str.strip()
     if cells.str.lower().isin([*_OTHER_LOGICALS, ""]).all():
         return cells.str.lower().map(_OTHER_LOGICALS)
-    row, remedy = 0, "Recode it as numbers, or leave the column out with --drop"
+    row, remedy = 0, f"Recode it as numbers, or leave the column out with {option('drop')}"
     if table.dialect:
         mark = table.dialect.decimal
         other = "," if mark == "." else "."
@@ -118,8 +119,8 @@ def _as_logical(table: Table, name: str) -> pd.Series:
         row = min(read_numbers(texts, mark, np.empty(len(cells)))[1], len(cells) - 1)
         if read_numbers(texts[row : row + 1], other, np.empty(1))[0] != TEXT:
             remedy = (
-                f"If {other!r} is the decimal mark, add --decimal {other!r}; if it separates "
-                "thousands, save the file without it"
+                f"If {other!r} is the decimal mark, add {option('decimal', other)}; if it "
+                "separates thousands, save the file without it"
             )
     raise InputError(
         f"{table.path}: column {name!r} is not numeric: row {row + 1} holds "
