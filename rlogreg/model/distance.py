@@ -36,7 +36,7 @@ def measure(
     workers = Workers()
     task = class_task(X, None, codes, len(theta), Lambda)
     best = solve_classes(task, CONVERGED, workers, progress)
-    surface = Surface(X, tiles.survey(X, workers)[1], Lambda, workers)
+    surface = Surface(X, tiles.survey(X, workers).largest, Lambda, workers)
     costs = [converged.stable_cost(surface, task.target(k), row) for k, row in enumerate(theta)]
     given = prediction.predict(X, theta, workers).winners
     ideal = prediction.predict(X, best.theta, workers, want_scores=True).winners

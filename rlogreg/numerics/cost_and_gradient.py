@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from typing import Any, NamedTuple
+
 import numpy as np
 
 from rlogreg.arrays import Floats, Input, Integers, Record
 from rlogreg.numerics.arithmetic import r_arithmetic
 from rlogreg.numerics.native import relay
-from rlogreg.numerics.native.compiling import Kernel, integer
+from rlogreg.numerics.native.compiling import Kernel, inlined, integer, merged
 from rlogreg.numerics.native.simd import LANES
 from rlogreg.numerics.native.threads import Workers
 from rlogreg.numerics.native.tiles import block_rows, pack
@@ -22,8 +24,66 @@ class TargetOutsideRange(Exception):
     """Some finite y lies outside 0..1."""
 
 
+class _Job(NamedTuple):
+    X: Input
+    y: Input
+    theta: Input
+    Lambda: float
+    gradient: Floats  # empty if the cost is wanted
+    state: Any
+    # Each thread has its own:
+    tiles: Floats
+    z: Floats
+    h: Floats
+
+
+@inlined
+def _rows_of(job: _Job, block: int) -> tuple[int, int]:
+    """The block's first row, and how many it has."""
+    start = block * len(job.z)
+    return start, min(len(job.z), len(job.y) - start)
+
+
+@merged
+def _prepare(job: _Job, block: int) -> bool:
+    """Leave the rows' residuals or losses in `h`. Returns whether some y is out of range."""
+    start, rows = _rows_of(job, block)
+    y = job.y[start:]
+    is_outside = False
+    for i in range(rows):
+        is_outside |= (abs(y[i]) < np.inf) & ((y[i] < 0.0) | (y[i] > 1.0))
+    pack(job.X, start, rows, job.tiles)
+    r_arithmetic.scores(job.tiles, rows, job.theta, job.z)
+    r_arithmetic.sigmoid(job.z, rows, job.h)
+    if len(job.gradient):
+        r_arithmetic.to_residuals(job.h, y, rows)
+    else:
+        r_arithmetic.to_losses(job.h, y, rows)
+    return is_outside
+
+
+@merged
+def _add(job: _Job, block: int, is_outside: bool, gap: int) -> None:
+    start, rows = _rows_of(job, block)
+    state, m = job.state, len(job.y)
+    state.y_is_outside |= is_outside
+    is_last = start + rows == m
+    if len(job.gradient):
+        r_arithmetic.add_gradient(job.tiles, rows, job.h, job.gradient, integer(0))
+        if is_last:
+            r_arithmetic.gradient_from(job.gradient, m, job.theta, job.Lambda, job.gradient)
+    else:
+        r_arithmetic.add_losses(job.h, rows, state)
+        if is_last:
+            loss_sum = r_arithmetic.take_loss_sum(state)
+            state.cost = r_arithmetic.cost_from(loss_sum, m, job.theta, job.Lambda)
+
+
+_take_blocks = relay.ordered_pass(_prepare, _add)
+
+
 @Kernel
-def _take_blocks(
+def _take_part(
     X: Input,
     y: Input,
     theta: Input,
@@ -36,38 +96,11 @@ def _take_blocks(
 ) -> tuple[float, bool]:
     """Fill `gradient` or, if it is empty, find the cost. Also says if a y is out of range."""
     state, z, h = states[0], scratch[0], scratch[1]
-    relay.offer_only_pass(turns, (len(y) + len(z) - 1) // len(z))
-    while True:
-        ticket = relay.claim(turns)
-        if ticket < 0:
-            relay.await_pass(turns)
-            return state.cost, state.y_is_outside != 0
-        start = ticket * len(z)
-        rows, targets = min(len(z), len(y) - start), y[start:]
-        outside = False
-        for i in range(rows):
-            outside |= (abs(targets[i]) < np.inf) & ((targets[i] < 0.0) | (targets[i] > 1.0))
-        pack(X, start, rows, tiles)
-        r_arithmetic.scores(tiles, rows, theta, z)
-        r_arithmetic.sigmoid(z, rows, h)
-        if len(gradient):
-            r_arithmetic.to_residuals(h, targets, rows)
-        else:
-            r_arithmetic.to_losses(h, targets, rows)
-
-        relay.await_turn(turns, ticket)
-        state.y_is_outside |= outside
-        is_last = start + rows == len(y)
-        if len(gradient):
-            r_arithmetic.add_gradient(tiles, rows, h, gradient, integer(0))
-            if is_last:
-                r_arithmetic.gradient_from(gradient, len(y), theta, Lambda, gradient)
-        else:
-            r_arithmetic.add_losses(h, rows, state)
-            if is_last:
-                loss_sum = r_arithmetic.take_loss_sum(state)
-                state.cost = r_arithmetic.cost_from(loss_sum, len(y), theta, Lambda)
-        relay.end_turn(turns, ticket)
+    blocks = (len(y) + len(z) - 1) // len(z)
+    relay.offer_only_pass(turns, blocks)
+    _take_blocks(_Job(X, y, theta, Lambda, gradient, state, tiles, z, h), turns, blocks)
+    relay.await_pass(turns)
+    return state.cost, state.y_is_outside != 0
 
 
 def _evaluate(X: Floats, y: Floats, theta: Floats, Lambda: float, gradient: Floats) -> float:
@@ -77,7 +110,7 @@ def _evaluate(X: Floats, y: Floats, theta: Floats, Lambda: float, gradient: Floa
 
     def take_part(_: int = 0) -> tuple[float, bool]:
         own = np.empty((block // LANES, columns, LANES)), np.empty((2, block))
-        return _take_blocks(*shared, *own)  # type: ignore[no-any-return]
+        return _take_part(*shared, *own)  # type: ignore[no-any-return]
 
     if rows < _THREADED_ROWS:
         value, y_is_outside = take_part()

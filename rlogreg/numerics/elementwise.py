@@ -6,9 +6,9 @@ import numpy as np
 
 from rlogreg.arrays import Floats, Input, Record
 from rlogreg.numerics.arithmetic import r_arithmetic
-from rlogreg.numerics.arithmetic.stable_loss import MAX_ROWS, decay_from_scores, stable_loss
+from rlogreg.numerics.arithmetic.stable_loss import decay_from_scores, stable_loss
 from rlogreg.numerics.native.compiling import Kernel
-from rlogreg.numerics.native.tiles import padded
+from rlogreg.numerics.native.tiles import MAX_ROWS, padded
 
 
 def _padded_copy(values: Floats) -> Floats:

@@ -19,7 +19,8 @@ from rlogreg.numerics.native import tiles
 from rlogreg.numerics.native.simd import LANES
 from rlogreg.numerics.native.threads import Workers
 from rlogreg.numerics.optimisers import bfgs
-from rlogreg.numerics.r_fit import r_objective
+from rlogreg.numerics.r_fit.objective import _bounds, work
+from rlogreg.numerics.r_fit.workspace import new_workspace
 from rlogreg.rlang.spelling import spell_number
 
 
@@ -81,12 +82,12 @@ def test_numbers_are_spelt_as_by_r(r, random):
 
 def objective_for(X, y, Lambda):
     packed = tiles.aligned(tiles.padded(len(X)) // LANES, X.shape[1] + 1, LANES)
-    return r_objective.new_objective(packed, tiles.survey(X, Workers(1), packed), y, Lambda)
+    return new_workspace(packed, tiles.survey(X, Workers(1), packed), y, Lambda)
 
 
 @numba.njit(error_model="numpy")
 def bounds(objective, origin, trial, step, ceiling):
-    return r_objective._bounds(objective, origin, trial, step, ceiling)
+    return _bounds(objective, origin, trial, step, ceiling)
 
 
 @settings(max_examples=300)
@@ -107,7 +108,7 @@ def test_the_bounds_hold_the_exact_cost(case):
 def test_the_bounds_are_tight_enough_to_be_of_use(random):
     X, y = logistic_data(random, 5000, 8)
     objective = objective_for(X, y, 1.0)
-    _, costs, _, _ = r_objective.work(objective, bfgs.new_space(np.zeros(9)), True)
+    _, costs, _, _ = work(objective, bfgs.new_space(np.zeros(9)), True)
     assert objective.state["exact_costs"][0] == 1 < costs  # the reported value
 
 
@@ -118,7 +119,7 @@ def test_close_calls_fall_back_to_the_exact_cost(random):
         X, y = logistic_data(random, 4000, 2, strength=30)
         X[0], y[0] = X[y == 1].mean(axis=0) * random.uniform(3, 9), 0
         objective, space = objective_for(X, y, 0.0), bfgs.new_space(np.zeros(3))
-        value, *counts, _ = r_objective.work(objective, space, True)
+        value, *counts, _ = work(objective, space, True)
         fallbacks += objective.state["exact_costs"][0] - 1
 
         design = np.column_stack([np.ones(len(X)), X])

@@ -30,10 +30,11 @@ def solve(task: Task, workers: Workers, progress: Progress) -> Solution:
     for fit in fits:
         never_left = fit.gradient_calls == 1 and math.isnan(fit.value)
         if never_left or fit.status is Status.TRIAL_NOT_FINITE:
-            j = int(sizes[1, 1:].argmax())
+            largest = sizes.largest[1:]
+            j = int(largest.argmax())
             raise FeaturesTooLargeError(
                 f"column {repr(task.features[j]) if task.features else j + 1} of X reaches "
-                f"{sizes[1, 1 + j]:.3g}, too large for R's optimiser to take a step; rescale "
+                f"{largest[j]:.3g}, too large for R's optimiser to take a step; rescale "
                 f"the features, or use {option('solver', 'converged')}"
             )
 
@@ -43,7 +44,7 @@ def solve(task: Task, workers: Workers, progress: Progress) -> Solution:
         stop = _why_r_stopped(surface, y, fit, fall)
         return Outcome.of(fit, stop, fall)
 
-    outcomes = Surface(task.X, sizes[1], task.Lambda, workers).for_each(judge, task.fits, 1)
+    outcomes = Surface(task.X, sizes.largest, task.Lambda, workers).for_each(judge, task.fits, 1)
     return Solution(np.array([fit.par for fit in fits]), tuple(outcomes), packed)
 
 

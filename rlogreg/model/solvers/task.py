@@ -30,9 +30,9 @@ class Solution(NamedTuple):
     tiles: Floats | None  # the copy of X that R's optimiser worked on
 
 
-def surveyed(task: Task, workers: Workers, packed: Floats | None = None) -> Floats:
+def surveyed(task: Task, workers: Workers, packed: Floats | None = None) -> tiles.ColumnSizes:
     sizes = tiles.survey(task.X, workers, packed)
-    if not math.isfinite(sizes[0].max()):
+    if not math.isfinite(sizes.mean.max()):
         inputs.check_finite(task.X, "X", task.features)
     return sizes
 

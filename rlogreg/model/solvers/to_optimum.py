@@ -35,6 +35,6 @@ def solve(task: Task, workers: Workers, progress: Progress) -> Solution:
         progress(len(finished) / task.fits)
         return optimum.par, Outcome.of(optimum, stop, math.nan if stop is Stop.CAP else 0.0)
 
-    surface = Surface(task.X, surveyed(task, workers)[1], task.Lambda, workers)
+    surface = Surface(task.X, surveyed(task, workers).largest, task.Lambda, workers)
     thetas, outcomes = zip(*surface.for_each(fit, task.fits, 8), strict=True)
     return Solution(np.array(thetas), outcomes, None)

@@ -21,7 +21,6 @@ from rlogreg.numerics.native.simd import (
     store,
 )
 
-MAX_ROWS = 2048  # so that a lane's product of factors up to 2 cannot overflow
 _FAR = 600.0  # exp(-600) is nothing beside any cost, yet far from the slow subnormal range
 _FAINT = math.exp(-_FAR)
 
@@ -44,8 +43,9 @@ def decay_from_exp(e: Floats, rows: int, decay: Floats) -> None:
 
 @routine
 def stable_loss(z: Floats, y: Input, rows: int, decay: Floats) -> float:
-    """The summed loss of a block of up to MAX_ROWS rows, given their decay.
+    """The summed loss of a block of rows, given their decay.
 
+    Past tiles.MAX_ROWS rows, a lane's product of factors up to 2 could overflow.
     y must be zero from `rows` to the end of the last tile, where the rows are made lossless.
     """
     for i in range(rows, (rows + LANES - 1) // LANES * LANES):

@@ -7,19 +7,32 @@ thread that never shows up is never waited for.
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from typing import Any
+
 import numpy as np
 
 from rlogreg.arrays import Integers
-from rlogreg.numerics.native.compiling import inlined
+from rlogreg.numerics.native.compiling import inlined, merged
 from rlogreg.numerics.native.intrinsics import acquire, exchange_if_equal, release, yield_processor
 
 # The counters only ever rise, so a slow thread cannot mistake one pass for the next.
-_CLAIMED, _OFFERED, _FINISHED, CLOSED = range(4)
+_CLAIMED, _OFFERED, _FINISHED, _CLOSED = range(4)
 _SPINS_BEFORE_YIELDING = 2000
 
 
 def new_relay() -> Integers:
     return np.zeros(4, np.int64)
+
+
+def close(relay: Integers) -> None:
+    """Tell the threads that wait for more passes that none will come."""
+    relay[_CLOSED] = 1
+
+
+@inlined
+def is_closed(relay: Integers) -> bool:
+    return bool(acquire(relay, _CLOSED))
 
 
 @inlined
@@ -35,7 +48,7 @@ def offer_only_pass(relay: Integers, blocks: int) -> None:
 
 
 @inlined
-def claim(relay: Integers) -> int:
+def _claim(relay: Integers) -> int:
     """The next ticket, or -1 if none is on offer."""
     while True:
         ticket: int = acquire(relay, _CLAIMED)
@@ -46,7 +59,7 @@ def claim(relay: Integers) -> int:
 
 
 @inlined
-def await_turn(relay: Integers, ticket: int) -> None:
+def _await_turn(relay: Integers, ticket: int) -> None:
     spins = 0
     while acquire(relay, _FINISHED) < ticket:
         spins += 1
@@ -55,10 +68,27 @@ def await_turn(relay: Integers, ticket: int) -> None:
 
 
 @inlined
-def end_turn(relay: Integers, ticket: int) -> None:
-    release(relay, _FINISHED, ticket + 1)
-
-
-@inlined
 def await_pass(relay: Integers) -> None:
-    await_turn(relay, relay[_OFFERED])
+    _await_turn(relay, relay[_OFFERED])
+
+
+def ordered_pass(
+    prepare: Callable[[Any, int], Any], add: Callable[[Any, int, Any, int], None]
+) -> Callable[[Any, Integers, int], None]:
+    """Build take_blocks(job, relay, blocks), which works until no block is left on offer.
+
+    prepare(job, block) does the work that no order binds. add(job, block, prepared, gap) then
+    runs alone and in row order; this thread's next block lies `gap` blocks on, or else gap is 0.
+    """
+
+    def take_blocks(job: Any, relay: Integers, blocks: int) -> None:
+        ticket = _claim(relay)
+        while ticket >= 0:
+            prepared = prepare(job, ticket % blocks)
+            following = _claim(relay)
+            _await_turn(relay, ticket)
+            add(job, ticket % blocks, prepared, max(following - ticket, 0))
+            release(relay, _FINISHED, ticket + 1)
+            ticket = following
+
+    return merged(take_blocks)

@@ -6,10 +6,11 @@ rows and a block of rows is one stretch of memory. Rows past the last are zero.
 
 from __future__ import annotations
 
+from typing import NamedTuple
+
 import numpy as np
 
 from rlogreg.arrays import Floats, Input
-from rlogreg.numerics.arithmetic.stable_loss import MAX_ROWS
 from rlogreg.numerics.native.compiling import Kernel, routine
 from rlogreg.numerics.native.simd import (
     LANES,
@@ -27,6 +28,8 @@ from rlogreg.numerics.native.threads import Workers
 
 STRIP = 4 * LANES
 """Rows are padded to a multiple of this, so that four tiles can be in flight at once."""
+MAX_ROWS = 2048
+"""In a block. The stable loss and the proof of the cost's bounds both rely on it."""
 _BLOCK_CELLS = 32768  # a block stays in the second-level cache between its uses
 
 
@@ -80,9 +83,23 @@ def pack(X: Input, start: int, rows: int, tiles: Floats) -> None:
             tiles[t, ones + j, k] = X[start + i, j] if i < rows else 0.0
 
 
+class ColumnSizes(NamedTuple):
+    """The magnitudes in each column of [1 X]."""
+
+    mean: Floats  # not finite if any value in the column is not
+    largest: Floats
+
+
 @Kernel
 def _survey(
-    X: Input, start: int, stop: int, block: int, tiles: Floats, keep: bool, sizes: Floats
+    X: Input,
+    start: int,
+    stop: int,
+    block: int,
+    tiles: Floats,
+    keep: bool,
+    sums: Floats,
+    peaks: Floats,
 ) -> None:
     for first in range(start, stop, block):
         rows = min(block, stop - first)
@@ -94,29 +111,24 @@ def _survey(
                 size = magnitude(load(part, (t, j, 0)))
                 total = total + size
                 largest = if_greater(size, largest, size, largest)
-            sizes[0, j] += lane_sum(total)
+            sums[j] += lane_sum(total)
             for k in range(LANES):
-                sizes[1, j] = max(sizes[1, j], lane(largest, k))
+                peaks[j] = max(peaks[j], lane(largest, k))
 
 
-def survey(X: Input, workers: Workers, tiles: Floats | None = None) -> Floats:
-    """The mean and the largest magnitude in each column of [1 X], as two rows.
-
-    A mean is not finite if any value in its column is not. If `tiles` is given, [1 X] is left
-    packed in it.
-    """
+def survey(X: Input, workers: Workers, tiles: Floats | None = None) -> ColumnSizes:
+    """If `tiles` is given, [1 X] is left packed in it."""
     rows, columns = X.shape[0], X.shape[1] + 1
     block = block_rows(rows, columns)
 
-    def part(start: int, stop: int) -> Floats:
-        sizes = np.zeros((2, columns))
+    def part(start: int, stop: int) -> ColumnSizes:
+        sums, peaks = np.zeros(columns), np.zeros(columns)
         space = aligned(block // LANES, columns, LANES) if tiles is None else tiles
-        _survey(X, start, stop, block, space, tiles is not None, sizes)
-        sizes[0] /= rows
-        return sizes
+        _survey(X, start, stop, block, space, tiles is not None, sums, peaks)
+        return ColumnSizes(sums / rows, peaks)
 
-    def combine(a: Floats, b: Floats) -> Floats:
-        return np.array([a[0] + b[0], np.maximum(a[1], b[1])])
+    def combine(a: ColumnSizes, b: ColumnSizes) -> ColumnSizes:
+        return ColumnSizes(a.mean + b.mean, np.maximum(a.largest, b.largest))
 
     return workers.over_rows(part, combine, rows, columns, block)
 

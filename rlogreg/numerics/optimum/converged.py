@@ -223,7 +223,7 @@ def _minimise_in_row_space(surface: Surface, y: Floats, passes: int) -> Result:
     order = np.argsort(-np.abs(centred).max(axis=0), kind="stable")
     basis, triangle, pivots = qr(centred.T[order], mode="economic", pivoting=True, overwrite_a=True)
     reduced = triangle.T[np.argsort(pivots)]
-    largest = survey(reduced, surface.workers)[1]
+    largest = survey(reduced, surface.workers).largest
     inner = minimise(Surface(reduced, largest, surface.Lambda, surface.workers), y)
     theta = np.zeros(surface.columns)
     theta[1 + order] = basis @ inner.par[1:] * units[order]

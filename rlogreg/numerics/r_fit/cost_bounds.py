@@ -32,8 +32,10 @@ BEYOND_ANY_CEILING = sys.float_info.max
 
 
 @routine
-def score_drift(points: Floats, near: int, step: float, theta: Floats, sizes: Floats) -> float:
-    """How far R's score at theta can be from the blend of its scores at the two `points`.
+def score_drift(
+    origin: Floats, reached: Floats, step: float, theta: Floats, sizes: Floats
+) -> float:
+    """How far R's score at theta can be from the blend of its scores at `origin` and `reached`.
 
     `sizes` holds each column's magnitude: the mean for the mean drift, or the largest for
     the largest.
@@ -41,7 +43,7 @@ def score_drift(points: Floats, near: int, step: float, theta: Floats, sizes: Fl
     rounding = (2 * len(theta) + 16) * U
     drift = 0.0
     for j in range(len(theta)):
-        start, end = points[near, j], points[1 - near, j]
+        start, end = origin[j], reached[j]
         off_line = abs(theta[j] - (start + step * (end - start)))
         reach = abs(start) + step * abs(end) + abs(theta[j])
         drift += sizes[j] * (off_line + rounding * reach)

@@ -11,11 +11,11 @@ from rlogreg.arrays import Floats
 from rlogreg.numerics.native import relay
 from rlogreg.numerics.native.simd import LANES
 from rlogreg.numerics.native.threads import Workers
-from rlogreg.numerics.native.tiles import aligned
+from rlogreg.numerics.native.tiles import ColumnSizes, aligned
 from rlogreg.numerics.optimisers import bfgs
 from rlogreg.numerics.optimisers.result import Result
-from rlogreg.numerics.r_fit import r_objective
-from rlogreg.numerics.r_fit.r_objective import Objective
+from rlogreg.numerics.r_fit import objective
+from rlogreg.numerics.r_fit.workspace import Workspace, new_workspace
 
 # The work of one iteration for all targets, in visits to a cell of X:
 _THREADED_WORK = 8_000  # from here threads pay
@@ -26,7 +26,7 @@ _THREADS_PER_FIT = 4  # the gradient is summed in row order, so more would only 
 
 def fit_as_r(
     tiles: Floats,
-    sizes: Floats,
+    sizes: ColumnSizes,
     target: Callable[[int], Floats],
     count: int,
     Lambda: float,
@@ -36,7 +36,7 @@ def fit_as_r(
     """Fit target(0) to target(count - 1), each from zeros, on the tiles of [1 X]."""
     columns = tiles.shape[1]
     waiting = list(reversed(range(count)))
-    running: dict[int, tuple[Objective, bfgs.Space]] = {}
+    running: dict[int, tuple[Workspace, bfgs.Space]] = {}
     fits: dict[int, Result] = {}
     lock = threading.Lock()
 
@@ -45,18 +45,18 @@ def fit_as_r(
             if not waiting:
                 return None
             k = waiting.pop()
-            objective = r_objective.new_objective(tiles, sizes, target(k), Lambda)
-            running[k] = objective, bfgs.new_space(np.zeros(columns))
+            fit = new_workspace(tiles, sizes, target(k), Lambda)
+            running[k] = fit, bfgs.new_space(np.zeros(columns))
             return k
 
     def lead(k: int) -> None:
-        objective, space = running[k]
+        fit, space = running[k]
         try:
-            fits[k] = Result.of(space.x, r_objective.work(objective, space, True))
+            fits[k] = Result.of(space.x, objective.work(fit, space, True))
         finally:
             with lock:
                 del running[k]
-            objective.relay[relay.CLOSED] = 1
+            relay.close(fit.relay)
 
     def lead_then_help() -> None:
         while (k := start_next()) is not None:
@@ -66,25 +66,25 @@ def fit_as_r(
                 if not running:
                     return
                 k = next(iter(running))
-                running[k] = objective, space = running.pop(k)  # the next helper takes another
-            own = objective._replace(scratch=aligned(*objective.scratch.shape))
-            r_objective.work(own, space, False)
+                running[k] = fit, space = running.pop(k)  # the next helper takes another
+            own = fit._replace(scratch=aligned(*fit.scratch.shape))
+            objective.work(own, space, False)
 
     def watch() -> None:
         with lock:
-            rounds = sum(int(objective.state["gradients"][0]) for objective, _ in running.values())
+            rounds = sum(int(fit.state["gradients"][0]) for fit, _ in running.values())
         progress((len(fits) + rounds / bfgs.MAXIT) / count)
 
     def cancel() -> None:
         with lock:
             waiting.clear()
-            for objective, _ in running.values():
-                objective.state["cancelled"] = 1
+            for fit, _ in running.values():
+                fit.state["cancelled"] = 1
 
     work = (tiles.size + 16 * len(tiles) * LANES + 4 * columns**2) * count
     useful = count * _THREADS_PER_FIT if tiles.size >= _HELPED_CELLS else count
     copies = 1 if work < _THREADED_WORK else min(workers.count, useful)
-    if not r_objective.work.is_prepared:
+    if not objective.work.is_prepared:
         _compile_here()
     workers.together(lead_then_help, copies, cancel, watch if work > _LONG_WORK else None)
     return [fits[k] for k in range(count)]
@@ -93,5 +93,5 @@ def fit_as_r(
 def _compile_here() -> None:
     """Compile on the calling thread, where Ctrl-C can stop it."""
     one = np.zeros(1)
-    objective = r_objective.new_objective(np.zeros((1, 1, 1)), np.zeros((2, 1)), one, 0.0)
-    r_objective.work.prepare(objective, bfgs.new_space(one), True)
+    fit = new_workspace(np.zeros((1, 1, 1)), ColumnSizes(one, one), one, 0.0)
+    objective.work.prepare(fit, bfgs.new_space(one), True)

@@ -1,0 +1,22 @@
+"""The pass that finds R's very cost: a call of the C library's log per row, and a long sum."""
+
+from __future__ import annotations
+
+from rlogreg.numerics.arithmetic import r_arithmetic
+from rlogreg.numerics.native.compiling import merged
+from rlogreg.numerics.native.simd import LANES
+from rlogreg.numerics.r_fit.workspace import EXACT_POINT, SLICE, Block, Workspace
+
+
+@merged
+def prepare(fit: Workspace, block: Block) -> None:
+    for i in range(0, block.rows, SLICE):
+        rows, z, h = min(SLICE, block.rows - i), block.z[i:], block.h[i:]
+        r_arithmetic.scores(block.tiles[i // LANES :], rows, fit.points[EXACT_POINT], z)
+        r_arithmetic.sigmoid(z, rows, h)
+        r_arithmetic.to_losses(h, block.y[i:], rows)
+
+
+@merged
+def add(fit: Workspace, block: Block) -> None:
+    r_arithmetic.add_losses(block.h, block.rows, fit.state[0])

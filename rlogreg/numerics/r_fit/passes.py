@@ -1,0 +1,65 @@
+"""Run a pass of any kind over all blocks, with whichever threads come to help."""
+
+from __future__ import annotations
+
+from rlogreg.numerics.native import relay
+from rlogreg.numerics.native.compiling import merged, routine
+from rlogreg.numerics.native.intrinsics import yield_processor
+from rlogreg.numerics.r_fit import blended_pass, cost_bounds, exact_pass, fresh_pass
+from rlogreg.numerics.r_fit.workspace import Workspace, block_at, block_count, is_rejected
+
+FRESH, BLENDED, EXACT = range(3)
+
+
+@merged
+def _prepare(fit: Workspace, number: int) -> tuple[float, float]:
+    """Returns bounds on the sum of the block's losses, if they are wanted."""
+    state, block = fit.state[0], block_at(fit, number)
+    z = block.z
+    if state.kind == FRESH:
+        z = fresh_pass.prepare(fit, block)
+    elif state.kind == BLENDED:
+        z = blended_pass.prepare(fit, block)
+    else:
+        exact_pass.prepare(fit, block)
+    if state.wants_bounds and not is_rejected(fit):
+        return cost_bounds.loss_bounds(z, block.y, block.rows, state.largest_drift, block.decay)
+    return 0.0, 0.0
+
+
+@merged
+def _add(fit: Workspace, number: int, bounds: tuple[float, float], gap: int) -> None:
+    if not is_rejected(fit):
+        state, block = fit.state[0], block_at(fit, number)
+        low, high = bounds
+        state.low += low
+        state.high += high
+        if state.kind == FRESH:
+            fresh_pass.add(fit, block, gap)
+        elif state.kind == EXACT:
+            exact_pass.add(fit, block)
+
+
+_take_blocks = relay.ordered_pass(_prepare, _add)
+
+
+@routine
+def _take_part(fit: Workspace) -> None:
+    _take_blocks(fit, fit.relay, block_count(fit))
+
+
+@merged
+def run(fit: Workspace, kind: int, give_up_above: float) -> None:
+    """The pass skips what it can once the sum of the losses is surely above `give_up_above`."""
+    state = fit.state[0]
+    state.kind, state.give_up_above, state.low, state.high = kind, give_up_above, 0.0, 0.0
+    relay.offer(fit.relay, block_count(fit))
+    _take_part(fit)
+    relay.await_pass(fit.relay)
+
+
+@merged
+def help_until_closed(fit: Workspace) -> None:
+    while not relay.is_closed(fit.relay):
+        _take_part(fit)
+        yield_processor()

@@ -1,0 +1,124 @@
+"""What one fit keeps between its passes over X, and shares with the threads that help it.
+
+A fit stores the scores at two points: the *near* one, where a line search starts, and the
+*far* one, its first trial. When a trial is accepted, the two swap their names.
+"""
+
+from __future__ import annotations
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from rlogreg.arrays import Floats, Integers, Record
+from rlogreg.numerics.arithmetic import r_arithmetic
+from rlogreg.numerics.native import relay
+from rlogreg.numerics.native.compiling import inlined
+from rlogreg.numerics.native.simd import LANES
+from rlogreg.numerics.native.tiles import ColumnSizes, aligned, block_rows, padded
+
+SLICE = 64
+"""Rows at a time within a block. The next ones arrive from memory while exp works on these."""
+
+_STATE = np.dtype(
+    [
+        ("Lambda", "f8"),
+        ("rows", "i8"),
+        ("near", "i8"),  # the near point's row in `points` and `scores`
+        ("far", "i8"),
+        ("has_gradient", "i8"),  # whether `totals` belongs to the far point
+        # The pass that is running:
+        ("kind", "i8"),
+        ("wants_bounds", "i8"),
+        ("wants_gradient", "i8"),
+        ("step", "f8"),
+        ("largest_drift", "f8"),
+        ("give_up_above", "f8"),
+        ("low", "f8"),  # bounds on the sum of the losses so far
+        ("high", "f8"),
+        *r_arithmetic.LONG_SUM_FIELDS,
+        # For whoever watches the fit:
+        ("gradients", "i8"),
+        ("exact_costs", "i8"),
+        ("cancelled", "i8"),
+    ],
+    align=True,
+)
+EXACT_POINT = 2
+"""The row of `points` that holds the theta of an exact cost."""
+MEAN, LARGEST = range(2)
+"""The rows of `sizes`."""
+
+
+class Workspace(NamedTuple):
+    """Arrays of one shape share a field, because each field slows the call from Python."""
+
+    tiles: Floats
+    sizes: Floats
+    y: Floats
+    points: Floats
+    scores: Floats
+    totals: Floats  # X' (h - y)
+    state: Record
+    relay: Integers
+    scratch: Floats  # a Block's z, h and decay; each thread has its own
+
+
+def new_workspace(tiles: Floats, sizes: ColumnSizes, y: Floats, Lambda: float) -> Workspace:
+    rows, columns = len(y), tiles.shape[1]
+    vectors = aligned(3, padded(rows))
+    targets, scores = vectors[0], vectors[1:]
+    targets[:rows], targets[rows:] = y, 0.0
+    near, far = 0, 1
+    points = np.full((3, columns), math.nan)
+    points[near] = scores[near] = 0.0
+    state = np.zeros(1, _STATE)
+    state["Lambda"], state["rows"], state["step"], state["far"] = Lambda, rows, 1.0, far
+    return Workspace(
+        tiles,
+        np.array(sizes),
+        targets,
+        points,
+        scores,
+        aligned(columns),
+        state,
+        relay.new_relay(),
+        aligned(3, block_rows(rows, columns)),
+    )
+
+
+class Block(NamedTuple):
+    """Some consecutive rows, and this thread's room to work on them."""
+
+    start: int
+    rows: int
+    tiles: Floats
+    y: Floats
+    z: Floats
+    h: Floats
+    decay: Floats  # exp(-|z|)
+
+
+@inlined
+def block_count(fit: Workspace) -> int:
+    size: int = fit.scratch.shape[1]
+    return (len(fit.y) + size - 1) // size
+
+
+@inlined
+def block_at(fit: Workspace, number: int) -> Block:
+    z, h, decay = fit.scratch[0], fit.scratch[1], fit.scratch[2]
+    start = number * len(z)
+    rows = min(len(z), fit.state[0].rows - start)
+    return Block(start, rows, fit.tiles[start // LANES :], fit.y[start:], z, h, decay)
+
+
+@inlined
+def is_rejected(fit: Workspace) -> bool:
+    """No loss is negative, so a part of the sum can reject a trial.
+
+    A thread may ask before its turn: the sum only rises, and its turn asks again.
+    """
+    state = fit.state[0]
+    return bool(state.low > state.give_up_above)
