@@ -12,7 +12,6 @@ import math
 import numpy as np
 
 from rlogreg.arrays import Floats
-from rlogreg.numerics import prediction
 from rlogreg.numerics.optimum.surface import Surface
 
 _BLOCK_CELLS = 1_000_000
@@ -23,13 +22,13 @@ _NOISE = 1e-6
 def is_partly_separable(surface: Surface, y: Floats, b: Floats) -> bool:
     """`b` is where the solver came to rest."""
     sides = np.where(y == 1, 1.0, np.where(y == 0, -1.0, 0.0))
-    margins = prediction.scores(surface.X, surface.to_theta(b), surface.workers) * sides
+    block = max(1, _BLOCK_CELLS // surface.columns)
+    spans = [slice(start, start + block) for start in range(0, surface.rows, block)]
+    margins = sides * np.concatenate([surface.standardised(s.start, s.stop) @ b for s in spans])
     settled = margins > 25 - math.log(surface.rows)
     if not settled.any():
         return False
 
-    block = max(1, _BLOCK_CELLS // surface.columns)
-    spans = [slice(start, start + block) for start in range(0, surface.rows, block)]
     gram = np.zeros((surface.columns, surface.columns))
     for span in spans:
         active = surface.standardised(span.start, span.stop)[~settled[span]]
