@@ -14,6 +14,7 @@ lint: .env-test/ready
 	$(TOOLS)/ruff check .
 	$(TOOLS)/ruff format --check .
 	$(TOOLS)/mypy
+	$(TOOLS)/lint-imports
 
 bench: .env-bench/ready
 	.ci/with-r .env-bench/bin/python -m benchmarks $(BENCH)

@@ -9,10 +9,10 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
-from numba.core import event
 from rich.cells import cell_len
 
 from rlogreg.errors import printable
+from rlogreg.numerics.native.events import on_first_compilation
 
 _PATIENCE = 1.0  # seconds before a bar appears
 _WIDTH = 100
@@ -43,21 +43,10 @@ def print_table(header: Sequence[Any], rows: Sequence[Sequence[Any]]) -> None:
     print("\n".join(lines or labels))
 
 
-class _CompileNotice(event.Listener):
-    is_due = True
-
-    def on_start(self, started: Any) -> None:
-        if self.is_due:
-            self.is_due = False
-            print("Compiling for this machine; later runs reuse the result.", file=sys.stderr)
-
-    def on_end(self, ended: Any) -> None:
-        pass
-
-
 @contextmanager
 def announcing_compilation() -> Iterator[None]:
-    with event.install_listener("numba:compile", _CompileNotice()):
+    notice = "Compiling for this machine; later runs reuse the result."
+    with on_first_compilation(lambda: print(notice, file=sys.stderr)):
         yield
 
 
