@@ -15,6 +15,7 @@ import numpy as np
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+_PACKAGE = Path(__file__).parents[2]
 _njit: Callable[..., Any] = numba.njit  # its stubs lack some of these options
 _OPTIONS = {"error_model": "numpy", "nogil": True, "no_cfunc_wrapper": True, "_nrt": False}
 
@@ -70,7 +71,8 @@ class Kernel:
             compile_now = functools.partial(_njit, [signature], **_OPTIONS)
             # Numba names its cache files after the function and watches only the function's
             # own file. With the digest in the name, a change to any callee is noticed too.
-            self._function.__qualname__ = f"{self._function.__name__}_{_source_digest()}"
+            _, folder, *_ = self._function.__module__.split(".")
+            self._function.__qualname__ = f"{self._function.__name__}_{_source_digest(folder)}"
             try:
                 self._compiled = compile_now(cache=True)(self._function)
             except (RuntimeError, OSError):  # no folder takes the cache
@@ -86,6 +88,11 @@ def _type_of(argument: Any, parameter: inspect.Parameter) -> Any:
 
 
 @functools.cache
-def _source_digest() -> str:
-    sources = sorted(Path(__file__).parents[1].rglob("*.py"))
+def _source_digest(folder: str) -> str:
+    """Of the code that a kernel in this folder of the package can call: its own, and numerics.
+
+    The import contracts in pyproject.toml keep compiled code out of all folders between them.
+    """
+    folders = (_PACKAGE / name for name in {folder, "numerics"})
+    sources = sorted(path for each in folders for path in each.rglob("*.py"))
     return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()[:12]

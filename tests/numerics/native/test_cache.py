@@ -1,0 +1,58 @@
+"""Numba watches only a kernel's own file, so it would keep code whose callees have changed."""
+
+import os
+import shutil
+
+import pytest
+from helpers import TOP, python
+
+KERNEL_FOLDERS = sorted(
+    {
+        ".".join(path.parent.relative_to(TOP).parts)
+        for path in (TOP / "rlogreg").rglob("*.py")
+        if "native.compiling import" in path.read_text()
+    }
+)
+CALLEE = """
+from rlogreg.numerics.native.compiling import routine
+@routine
+def answer():
+    return {}
+"""
+CALLER = """
+from rlogreg.numerics.native.compiling import Kernel
+from rlogreg.numerics.native.events import on_first_compilation
+from {}.callee import answer
+@Kernel
+def ask():
+    return answer()
+def main():
+    with on_first_compilation(lambda: print("compiled", end=" ")):
+        print(ask())
+"""
+
+
+def test_the_search_finds_the_folders():
+    assert {"rlogreg.numerics.r_fit", "rlogreg.rlang"} <= set(KERNEL_FOLDERS)
+
+
+@pytest.mark.parametrize(
+    ("caller", "callee"),
+    [
+        *((folder, folder) for folder in KERNEL_FOLDERS if folder.count(".") == 1),
+        *(("rlogreg.numerics", folder) for folder in KERNEL_FOLDERS if folder.count(".") > 1),
+        ("rlogreg.rlang", "rlogreg.numerics.arithmetic"),
+    ],
+)
+def test_an_edit_to_a_callee_is_noticed(tmp_path, caller, callee):
+    shutil.copytree(TOP / "rlogreg", tmp_path / "rlogreg", ignore=shutil.ignore_patterns("__py*"))
+    tmp_path.joinpath(*caller.split("."), "caller.py").write_text(CALLER.format(callee))
+    settings = {**os.environ, "NUMBA_CACHE_DIR": str(tmp_path / "cache")}
+
+    def printed_with(answer):
+        tmp_path.joinpath(*callee.split("."), "callee.py").write_text(CALLEE.format(answer))
+        code = f"from {caller}.caller import main; main()"
+        done = python("-B", "-c", code, cwd=tmp_path, env=settings)
+        return done.stdout or done.stderr
+
+    assert [printed_with(answer) for answer in (1, 1, 2)] == ["compiled 1\n", "1\n", "compiled 2\n"]
