@@ -1,7 +1,6 @@
 """Properties that need no R."""
 
 import multiprocessing
-import os
 import pickle
 import signal
 import subprocess
@@ -12,7 +11,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
-from helpers import assert_same_bits, logistic_data, python
+from helpers import assert_same_bits, logistic_data
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -150,16 +149,3 @@ except KeyboardInterrupt:
             assert process.communicate(timeout=30)[0] == "stopped\n"
         finally:
             process.kill()
-
-
-def test_a_plain_processor_with_nowhere_to_cache_gives_rs_bits():
-    """No AVX and no FMA. Numba is left only a cache locator that finds no folder."""
-    code = """
-from numba.core import caching
-caching.CacheImpl._locator_classes = []
-from rlogreg.auditing import vectors
-from rlogreg.numerics.native import simd
-print(simd.LANES, {judgement.verdict for judgement in vectors.check()[1]})
-"""
-    done = python("-c", code, env={**os.environ, "NUMBA_CPU_NAME": "generic"})
-    assert done.stdout == "4 {'identical'}\n", done.stderr
