@@ -1,9 +1,10 @@
-"""python -m benchmarks [GROUP ...] [--publish]"""
+"""python -m benchmarks [GROUP ...] [--baseline COMMIT] [--publish]"""
 
 import argparse
 import warnings
 
-from benchmarks import optimum, processes, publishing, same_bits
+from benchmarks import measuring, optimum, processes, publishing, same_bits
+from benchmarks.baseline import Baseline
 
 GROUPS = {
     group.__name__: group
@@ -27,16 +28,21 @@ def main() -> None:
     parser = argparse.ArgumentParser(description="Time each interface beside its peer.")
     parser.add_argument("groups", nargs="*", help=f"any of: {', '.join(GROUPS)}")
     parser.add_argument("--publish", action="store_true", help="rewrite docs/performance.md")
+    parser.add_argument("--baseline", metavar="COMMIT", help="time this commit too, in turns")
     options = parser.parse_args()
     if options.groups and (options.publish or not set(options.groups) <= GROUPS.keys()):
         parser.error(f"name some of {', '.join(GROUPS)}; or none, to --publish them all")
 
     warnings.simplefilter("ignore")
-    print(publishing.HEADER)
+    header, line = publishing.HEADER, publishing.line
+    if options.baseline:
+        measuring.baseline = Baseline(options.baseline)
+        header, line = publishing.HEADER_WITH_BASELINE, publishing.line_with_baseline
+    print(header)
     rows = []
     for name in options.groups or GROUPS:
         for row in GROUPS[name]():
-            print(publishing.line(row), flush=True)
+            print(line(row), flush=True)
             rows.append(row)
     print(f"\n{publishing.means(rows)}")
     if options.publish:

@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from benchmarks.baseline import Baseline, seconds_per_call
 from rlogreg.auditing.sides.r_side import PUBLIC_DATA, RSide, choose_script
 from rlogreg.parity import RSession, compare
 
@@ -19,47 +20,66 @@ MOST_ROUNDS = 15
 SHORTEST_ROUND = 0.02
 
 
+baseline: Baseline | None = None
+"""The commit to time beside this one, if any."""
+
+
+@dataclass
+class Timing:
+    seconds: float
+    peak_bytes: int | None = None
+    baseline_seconds: float | None = None
+
+
 @dataclass
 class Row:
     interface: str
     input: str
-    seconds: float
+    ours: Timing
     peer: str = ""
     peer_seconds: float | None = None
-    peak_bytes: int | None = None
     agreement: str = ""
 
     @property
     def ratio(self) -> float | None:
-        return self.peer_seconds and self.peer_seconds / self.seconds
+        return self.peer_seconds and self.peer_seconds / self.ours.seconds
+
+
+def _best_rounds(*sides: Callable[[int], float]) -> list[float]:
+    """Each side's best seconds per call. They take turns, so that all meet the same noise."""
+    time.sleep(0.15)  # lets the last BLAS call's threads stop spinning
+    rounds: list[list[float]] = []
+    calls, deadline = 1, time.perf_counter() + BUDGET * len(sides)
+    while len(rounds) < 2 or (len(rounds) < MOST_ROUNDS and time.perf_counter() < deadline):
+        rounds.append([side(calls) for side in sides])
+        calls = int(SHORTEST_ROUND / min(rounds[-1])) + 1
+    return np.min(rounds, axis=0).tolist()
+
+
+def _quietly(work: Callable[[], Any]) -> Any:
+    with contextlib.redirect_stdout(io.StringIO()):
+        return work()
 
 
 def timed(work: Callable[[], Any]) -> tuple[float, Any]:
-    """The best round's seconds per call, and the result."""
-    time.sleep(0.15)  # lets the last BLAS call's threads stop spinning
-    with contextlib.redirect_stdout(io.StringIO()):
-        start = time.perf_counter()
-        result = work()
-        rounds, calls = [time.perf_counter() - start], 1
-        deadline = time.perf_counter() + BUDGET
-        while len(rounds) < 2 or (len(rounds) < MOST_ROUNDS and time.perf_counter() < deadline):
-            start = time.perf_counter()
-            for _ in range(calls):
-                work()
-            rounds.append((time.perf_counter() - start) / calls)
-            calls = int(SHORTEST_ROUND / rounds[-1]) + 1
-    return min(rounds), result
+    """A peer's best seconds per call, and its result."""
+    result = _quietly(work)
+    [seconds] = _best_rounds(functools.partial(seconds_per_call, work))
+    return seconds, result
 
 
-def measured(work: Callable[[], Any]) -> tuple[float, int, Any]:
-    """As `timed`, with the peak of the memory that one call allocates."""
-    seconds, result = timed(work)
+def measured(work: Callable[[], Any]) -> tuple[Timing, Any]:
+    """Our time, the peak of the memory that one call allocates, and the result."""
+    result = _quietly(work)
+    sides = [functools.partial(seconds_per_call, work)]
+    if baseline is not None and baseline.takes(work):
+        sides.append(baseline.seconds_per_call)
+    seconds, *earlier = _best_rounds(*sides)
     tracemalloc.start()
-    with contextlib.redirect_stdout(io.StringIO()):
-        work()
+    _quietly(work)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    return seconds, peak, result
+    return Timing(seconds, peak, *earlier), result
 
 
 @functools.cache
@@ -92,8 +112,8 @@ def beside_r(
     interface: str, name: str, work: Callable[[], Any], code: str, **variables: Any
 ) -> Row:
     peer_seconds, theirs = timed_in_r(code, **variables)
-    seconds, peak, ours = measured(work)
-    return Row(interface, name, seconds, "R", peer_seconds, peak, agreement(ours, theirs))
+    timing, ours = measured(work)
+    return Row(interface, name, timing, "R", peer_seconds, agreement(ours, theirs))
 
 
 def agreement(ours: Any, theirs: Any) -> str:

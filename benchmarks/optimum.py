@@ -83,33 +83,30 @@ def fastest_peer(X: Any, targets: list[Any], best: Any) -> tuple[str, float]:
 def converged() -> Iterator[Row]:
     for name in (*SETS, *UNTUNED):
         X, y = data(name)
-        seconds, peak, fit = measured(
-            partial(rlogreg.OneVsAllFunction, X, y, 1, solver="converged")
-        )
+        timing, fit = measured(partial(rlogreg.OneVsAllFunction, X, y, 1, solver="converged"))
         count = len(fit.classes) if len(fit.classes) > 2 else 1
         targets = [(y == label) * 1.0 for label in fit.classes[:count]]
         peer = fastest_peer(X, targets, costs(X, targets, fit.Theta.to_numpy()[:count]))
-        yield Row('solver="converged"', name, seconds, *peer, peak, "cost within 1e-8")
+        yield Row('solver="converged"', name, timing, *peer, "cost within 1e-8")
     X, y = data("2,000,000 x 50")
-    seconds, peak, _ = measured(partial(rlogreg.OneVsAllFunction, X, y, 1, solver="converged"))
-    yield Row('solver="converged"', "2,000,000 x 50", seconds, peak_bytes=peak)
+    timing, _ = measured(partial(rlogreg.OneVsAllFunction, X, y, 1, solver="converged"))
+    yield Row('solver="converged"', "2,000,000 x 50", timing)
 
 
 def estimator() -> Iterator[Row]:
-    def fit_and_predict(model: Any, X: Any, y: Any) -> Any:
-        return model.fit(X, y).predict_proba(X)
+    def fit_and_predict(make: Any, X: Any, y: Any) -> Any:
+        return make().fit(X, y).predict_proba(X)
 
-    peer = OneVsRestClassifier(LogisticRegression(solver="newton-cholesky", tol=1e-8))
+    peer = partial(OneVsRestClassifier, LogisticRegression(solver="newton-cholesky", tol=1e-8))
     for name in ("iris", "Satellite", "200,000 x 30"):
         X, y = data(name)
         peer_seconds, theirs = timed(partial(fit_and_predict, peer, X, y))
-        seconds, peak, ours = measured(partial(fit_and_predict, rlogreg.OneVsAllClassifier(), X, y))
+        timing, ours = measured(partial(fit_and_predict, rlogreg.OneVsAllClassifier, X, y))
         yield Row(
             "OneVsAllClassifier",
             name,
-            seconds,
+            timing,
             "newton-cholesky",
             peer_seconds,
-            peak,
             agreement(ours, theirs),
         )

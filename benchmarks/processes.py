@@ -1,11 +1,13 @@
 """Reading files, and the commands as whole processes."""
 
+import contextlib
 import json
 import os
 import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -14,7 +16,8 @@ import numpy as np
 import pandas as pd
 
 import rlogreg
-from benchmarks.measuring import Row, agreement, data, r, timed, timed_in_r
+from benchmarks import measuring
+from benchmarks.measuring import Row, Timing, agreement, data, measured, r, timed_in_r
 from rlogreg.auditing.sides.r_side import choose_script
 
 RLOGREG = str(Path(sys.executable).with_name("rlogreg"))
@@ -29,13 +32,29 @@ print(json.dumps([seconds, peak, done.stdout]))
 """
 
 
-def run(*command: Any, rounds: int = 3, **settings: str) -> tuple[float, int, str]:
-    """The best time, the peak resident memory, and the output."""
+def run(*command: Any, **settings: str) -> tuple[Timing, str]:
+    """The time, the peak resident memory, and the output."""
     words = [sys.executable, "-c", GAUGE, *map(str, command)]
-    outputs = (
-        subprocess.check_output(words, env={**os.environ, **settings}) for _ in range(rounds)
-    )
-    return tuple(min(map(json.loads, outputs)))
+    seconds, peak, printed = json.loads(subprocess.check_output(words, env=os.environ | settings))
+    return Timing(seconds, peak), printed
+
+
+def run_ours(*arguments: Any, rounds: int = 5, is_first_use: bool = False) -> tuple[Timing, str]:
+    """The best of some runs of the command, in turns with the baseline's."""
+
+    def once(**settings: str) -> tuple[Timing, str]:
+        with tempfile.TemporaryDirectory() as empty:
+            cache = {"NUMBA_CACHE_DIR": empty} if is_first_use else {}
+            return run(RLOGREG, *arguments, **settings, **cache)
+
+    runs, earlier = [], []
+    for _ in range(rounds):
+        if measuring.baseline is not None:
+            with contextlib.suppress(subprocess.CalledProcessError):  # a newer command or option
+                earlier.append(once(**measuring.baseline.settings)[0].seconds)
+        runs.append(once())
+    timing, printed = min(runs, key=lambda each: each[0].seconds)
+    return replace(timing, baseline_seconds=min(earlier, default=None)), printed
 
 
 def write_in_r(name: str, path: Path) -> None:
@@ -50,22 +69,21 @@ def reading() -> Iterator[Row]:
         for name in ("iris", "265,000 x 20", "1,000 x 2,000"):
             write_in_r(name, path)
             peer_seconds, theirs = timed_in_r("read.csv(path, row.names = 1)", path=str(path))
-            seconds, ours = timed(partial(rlogreg.read_table, path))
+            timing, ours = measured(partial(rlogreg.read_table, path))
             # Arrow's memory is hidden from tracemalloc, so compare two whole processes.
             read = "import rlogreg, sys; rlogreg.read_table(sys.argv[1])"
             Path(folder, "tiny.csv").write_text("a,b\n1.5,x\n")
             peak, idle = (
-                run(sys.executable, "-c", read, file, rounds=1)[1]
+                run(sys.executable, "-c", read, file)[0].peak_bytes
                 for file in (path, Path(folder, "tiny.csv"))
             )
             size = f"{name}, {path.stat().st_size / 1e6:.3g} MB"
             yield Row(
                 "read_table",
                 size,
-                seconds,
+                replace(timing, peak_bytes=max(0, peak - idle)),
                 "read.csv",
                 peer_seconds,
-                max(0, peak - idle),
                 agreement(ours, theirs),
             )
 
@@ -79,8 +97,7 @@ def commands() -> Iterator[Row]:
         script.write_text(in_r)
 
         def alone(title: str, name: str, *arguments: Any, **options: Any) -> Row:
-            seconds, peak, _ = run(RLOGREG, *arguments, **options)
-            return Row(f"rlogreg {title}", name, seconds, peak_bytes=peak)
+            return Row(f"rlogreg {title}", name, run_ours(*arguments, **options)[0])
 
         yield alone("--help", "", "--help")
         yield alone("demo", "iris", "demo")
@@ -88,12 +105,12 @@ def commands() -> Iterator[Row]:
         fit = ["fit", path, "--target", "y", "--json", "--out", model]
         for name in ("Shuttle", "iris"):
             write_in_r(name, path)
-            seconds, peak, printed = run(RLOGREG, *fit)
-            peer_seconds, _, theirs = run("Rscript", script, choose_script(), path, rounds=1)
+            timing, printed = run_ours(*fit)
+            peer, theirs = run("Rscript", script, choose_script(), path)
             same = agreement(
                 np.ravel(json.loads(printed)["theta"]), list(map(float.fromhex, theirs.split()))
             )
-            yield Row("rlogreg fit", name, seconds, "Rscript", peer_seconds, peak, same)
+            yield Row("rlogreg fit", name, timing, "Rscript", peer.seconds, same)
             yield alone("predict", name, "predict", model, path)
         audit = ["audit", "--out", Path(folder, "reports")]
         yield alone("audit", "iris", *audit, path, "--target", "y", "--lambda", 1)
@@ -102,10 +119,4 @@ def commands() -> Iterator[Row]:
             ("fit", "iris", fit),
             ("audit", "450 generated cases", audit),
         ):
-            yield alone(
-                f"{title}, first use",
-                name,
-                *arguments,
-                rounds=1,
-                NUMBA_CACHE_DIR=f"{folder}/{title}",
-            )
+            yield alone(f"{title}, first use", name, *arguments, rounds=2, is_first_use=True)

@@ -14,6 +14,7 @@ HEADER = (
     "| Interface | Input | rlogreg | Peer | Its time | Speed-up | Peak memory | Agreement |\n"
     "|---|---|--:|---|--:|--:|--:|---|"
 )
+HEADER_WITH_BASELINE = HEADER.replace("\n", " Time over the baseline's |\n") + "--:|"
 MEANS = (
     ("OneVsAllFunction", same_bits.LARGE, "R"),
     ("OneVsAllFunction", same_bits.SMALL, "R"),
@@ -34,15 +35,15 @@ def line(row: Row) -> str:
     ratio = "" if not row.ratio else f"{row.ratio:.0f}" if row.ratio >= 10 else f"{row.ratio:.2g}"
     memory = (
         ""
-        if row.peak_bytes is None
-        else f"{row.peak_bytes / 1e6:,.0f} MB"
-        if row.peak_bytes > 1e6
+        if row.ours.peak_bytes is None
+        else f"{row.ours.peak_bytes / 1e6:,.0f} MB"
+        if row.ours.peak_bytes > 1e6
         else "< 1 MB"
     )
     cells = (
         f"`{row.interface}`",
         row.input,
-        duration(row.seconds),
+        duration(row.ours.seconds),
         row.peer,
         duration(row.peer_seconds),
         ratio,
@@ -50,6 +51,11 @@ def line(row: Row) -> str:
         row.agreement,
     )
     return f"| {' | '.join(cells)} |"
+
+
+def line_with_baseline(row: Row) -> str:
+    earlier = row.ours.baseline_seconds
+    return f"{line(row)} {f'{row.ours.seconds / earlier:.2f}' if earlier else ''} |"
 
 
 def means(rows: list[Row]) -> str:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 import rlogreg
-from benchmarks.measuring import Row, agreement, beside_r, data, measured, r, timed
+from benchmarks.measuring import Row, Timing, agreement, beside_r, data, measured, r, timed
 from rlogreg import logistic_regression
 from rlogreg.model.training import train_one
 
@@ -37,11 +37,11 @@ def train() -> Iterator[Row]:
 def scaling() -> Iterator[Row]:
     for name in ("10,000 x 20", "100,000 x 20", "1,000,000 x 20", "10,000,000 x 20"):
         X, y = data(name)
-        seconds, _ = timed(partial(rlogreg.TrainLogisticReg, X, y, 1))
+        timing, _ = measured(partial(rlogreg.TrainLogisticReg, X, y, 1))
+        count = train_one(X, y, 1, "r")[1].gradient_calls
+        earlier = timing.baseline_seconds and timing.baseline_seconds / count
         yield Row(
-            "TrainLogisticReg, per iteration",
-            name,
-            seconds / train_one(X, y, 1, "r")[1].gradient_calls,
+            "TrainLogisticReg, per iteration", name, Timing(timing.seconds / count, None, earlier)
         )
 
 
@@ -72,14 +72,17 @@ def optim() -> Iterator[Row]:
     code = 'optim(c(-1.2, 1), banana, method = "BFGS")$par'
     r().eval("banana <- function(x) 100 * (x[2] - x[1] * x[1])^2 + (1 - x[1])^2")
     yield beside_r(
-        "optim", "Rosenbrock, no gradient", lambda: rlogreg.optim([-1.2, 1], banana).par, code
+        "optim",
+        "Rosenbrock, no gradient",
+        lambda: rlogreg.optim([-1.2, 1], banana, method="BFGS").par,
+        code,
     )
 
     X, y = data("20,000 x 30")
     functions = rlogreg.CostFunction, rlogreg.GradFunction
     code = """optim(numeric(30), CostFunction, GradFunction,
         X = X, y = y, Lambda = 1, method = "BFGS")$par"""
-    work = partial(rlogreg.optim, np.zeros(30), *functions, X=X, y=y, Lambda=1)
+    work = partial(rlogreg.optim, np.zeros(30), *functions, method="BFGS", X=X, y=y, Lambda=1)
     yield beside_r("optim", "logistic, 20,000 x 30", lambda: work().par, code, X=X, y=y, m=len(X))
 
 
@@ -97,7 +100,5 @@ def descent() -> Iterator[Row]:
     }
     for name, (X, y, steps) in jobs.items():
         peer_seconds, theirs = timed(partial(plain, X, y * 1.0, steps))
-        seconds, peak, ours = measured(partial(logistic_regression.logistic_reg, 0.1, X, y, steps))
-        yield Row(
-            "logistic_reg", name, seconds, "NumPy loop", peer_seconds, peak, agreement(ours, theirs)
-        )
+        timing, ours = measured(partial(logistic_regression.logistic_reg, 0.1, X, y, steps))
+        yield Row("logistic_reg", name, timing, "NumPy loop", peer_seconds, agreement(ours, theirs))
