@@ -1,0 +1,59 @@
+"""The parts that stand in for the C library and the x87."""
+
+import math
+from fractions import Fraction
+
+import numba
+import numpy as np
+import pytest
+from helpers import assert_same_bits
+
+from rlogreg.numerics import elementwise
+from rlogreg.numerics.arithmetic import long_double
+from rlogreg.numerics.arithmetic.exponential import exp_of_negated
+
+
+@numba.njit
+def arithmetic(word, exponent, other_word, other_exponent):
+    a, b = (word, exponent), (other_word, other_exponent)
+    return long_double.add(a, b), long_double.multiply(a, b), long_double.divide(a, b)
+
+
+def nearest_64_bits(x):
+    unit = Fraction(2) ** (x.numerator.bit_length() - x.denominator.bit_length() - 65)
+    while x / unit >= 2**64:
+        unit *= 2
+    return round(x / unit) * unit
+
+
+def test_extended_arithmetic_is_correctly_rounded(random):
+    edges = [2**63, 2**63 + 1, 2**64 - 1, 2**64 - 2, 3 * 2**62, 2**63 + 2**32 - 1, 2**64 - 2**32]
+    words = edges + [int(word) | 2**63 for word in random.integers(2**63, size=12)]
+    for a in words:
+        for b in words:
+            for shift in (-66, -65, -64, -63, -11, -1, 0, 1, 2, 33, 64):
+                x, y = Fraction(a), b * Fraction(2) ** shift
+                found = arithmetic(np.uint64(a), 0, np.uint64(b), shift)
+                expected = [nearest_64_bits(z) for z in (x + y, x * y, x / y)]
+                assert [word * Fraction(2) ** power for word, power in found] == expected
+
+
+def test_the_loss_sum_is_rs(r, random):
+    h, y = random.random(100_000) ** 9, random.random(100_000).round(1)
+    r.assign("h", h)
+    r.assign("y", y)
+    assert_same_bits(elementwise.loss_sum(h, y), r.eval("sum(-y * log(h) - (1 - y) * log(1 - h))"))
+
+
+@numba.njit
+def exp_mismatches(z):
+    ours = np.empty(len(z))
+    exp_of_negated(z, len(z), ours)
+    return sum([ours[i] != math.exp(-z[i]) and z[i] == z[i] for i in range(len(z))])
+
+
+@pytest.mark.parametrize("spread", [1e-12, 1e-3, 1, 30, 760])
+def test_exp_in_lanes_is_the_c_librarys(random, spread):
+    z = random.uniform(-spread, spread, 4_000_000)
+    z[:8] = 0, -0.0, np.inf, -np.inf, 709.78, -709.79, 745.1, 5e-324
+    assert exp_mismatches(z) == 0
