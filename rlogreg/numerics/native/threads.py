@@ -1,4 +1,8 @@
-"""Threads that live for one call, so that nothing is shared between calls or across a fork."""
+"""Threads that live for one call, so that nothing is shared between calls or across a fork.
+
+ThreadPoolExecutor does not serve. Starting one for each pass costs up to a quarter of the pass,
+and one that is kept hangs for good if Ctrl-C arrives while the caller holds one of its locks.
+"""
 
 from __future__ import annotations
 
