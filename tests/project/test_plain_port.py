@@ -108,6 +108,13 @@ def test_both_sides_of_each_wall(r, r_side, score, y):
     assert np.isfinite(plain.CostFunction(*arguments)) == (-709.785 < score < 36.735)
 
 
+def test_each_log_is_the_c_librarys(random):
+    """A sum over many rows hides the last bit of one log, so these costs have a single row."""
+    for score in random.normal(size=3000):
+        arguments = [[1.0]], [0.25], [score], 0.0
+        assert plain.CostFunction(*arguments) == rlogreg.CostFunction(*arguments)
+
+
 def imports(path):
     """What a file imports, as dotted names."""
     for node in ast.walk(ast.parse(path.read_text())):
