@@ -1,66 +1,115 @@
-"""The examples in the README, the docs and examples/ run as written."""
+"""The manual's examples run as written from the checkout's root, and print what it shows.
 
+An example is a `python`, `sh` or `r` block. The `text` block after it is all of its standard
+output, and a `stderr` block is a part of its standard error. In both, `...` stands for anything,
+and any run of white space for any other. A page's examples run in order, in one folder.
+"""
+
+import doctest
+import os
 import re
-import shlex
-import shutil
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
 
 import pytest
-from helpers import TOP, command, python
-
-from rlogreg.auditing.sides.r_side import choose_script
+from helpers import TOP, python
 
 PAGES = [TOP / "README.md", *sorted(TOP.glob("docs/*.md"))]
-RUN_ANY_TESTS = "\n[test() for name, test in list(globals().items()) if name.startswith('test_')]"
+RUNNERS = {"sh": ["sh", "-ec"], "r": ["Rscript", "-e"]}
+END = "<end of example>\n"
+END_IN_PYTHON = f"\nimport sys; sys.stdout.write({END!r}); sys.stderr.write({END!r})\n"
 
 
-def blocks(page, language):
-    return re.findall(rf"(?ms)^```{language}\n(.*?)^```", page.read_text())
+@dataclass
+class Example:
+    language: str
+    code: str
+    text: str = ""
+    stderr: str = ""
+
+    @property
+    def shows_rs_rounding(self):
+        return self.language == "r" or re.search(r"rlogreg.(audit|doctor)", self.code)
 
 
-def pages_with(language):
-    chosen = [page for page in PAGES if blocks(page, language)]
-    return pytest.mark.parametrize("page", chosen, ids=lambda page: page.name)
+def examples_in(page):
+    found = []
+    for kind, body in re.findall(r"(?ms)^```(\w*)\n(.*?)^```", page.read_text()):
+        if kind in ("text", "stderr"):
+            assert not getattr(found[-1], kind), f"{page.name}: no example prints {body}"
+            setattr(found[-1], kind, body)
+        elif kind != "console":  # those install things
+            found.append(Example(kind, body))
+    return found
+
+
+def is_shown(shown, printed):
+    flags = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
+    return doctest.OutputChecker().check_output(shown, printed, flags)
 
 
 @pytest.fixture
-def folder(tmp_path, monkeypatch):
-    shutil.copy(TOP / "rlogreg/data/iris.csv", tmp_path)
-    shutil.copy(script := choose_script().absolute(), tmp_path / "logistic.R")
-    monkeypatch.setenv("RLOGREG_R_SCRIPT", str(script))
+def root(tmp_path, monkeypatch):
+    """Stands in for the checkout's root, so that what the examples write stays out of it."""
+    for name in ("examples", "reference_r", "rlogreg"):
+        (tmp_path / name).symlink_to(TOP / name)
     monkeypatch.chdir(tmp_path)
-    return tmp_path
+    monkeypatch.delenv("RLOGREG_R_SCRIPT", raising=False)
+    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
 
 
-@pytest.mark.r
-@pages_with("python")
-def test_python_blocks(page, folder):
-    done = python("-c", "\n".join(blocks(page, "python")) + RUN_ANY_TESTS)
+def outputs(examples):
+    """Each example with its standard output and error. The Python ones share a process."""
+    in_python = [example for example in examples if example.language == "python"]
+    done = python("-c", "".join(example.code + END_IN_PYTHON for example in in_python))
     assert done.returncode == 0, done.stderr
+    yield from zip(in_python, done.stdout.split(END), done.stderr.split(END), strict=False)
+    for example in examples:
+        if example.language != "python":
+            command = [*RUNNERS[example.language], example.code]
+            done = subprocess.run(command, capture_output=True, text=True)
+            assert done.returncode == 0, done
+            yield example, done.stdout, done.stderr
 
 
-@pytest.mark.r
-@pages_with("sh")
-def test_commands(page, folder, capsys):
-    for line in "".join(blocks(page, "sh")).splitlines():
-        done = command(capsys, *shlex.split(line)[1:])
-        assert done.status == 0, done
+@pytest.mark.usefixtures("root")
+@pytest.mark.parametrize("page", list(filter(examples_in, PAGES)), ids=lambda page: page.name)
+def test_examples_print_what_is_shown(page, r_side):
+    examples = examples_in(page)
+    results = list(outputs(examples))
+    assert len(results) == len(examples)
+    for example, out, err in results:
+        if r_side.build.is_reference or not example.shows_rs_rounding:
+            assert is_shown(example.text, out), f"{example.code}\nprints\n{out}"
+            assert is_shown(f"...{example.stderr.strip()}...", err), f"{example.code}\nwarns\n{err}"
 
 
-def test_both_halves_of_the_migration_print_alike(r, r_side, capsys):
-    page = TOP / "docs/migration.md"
-    r.eval(*blocks(page, "r"))
-    exec(*blocks(page, "python"), {})
-    ours, theirs = capsys.readouterr().out.splitlines(), r.output
-    assert [line.split() for line in ours[-3:]] == [line.split() for line in theirs[-3:]]
-    assert ours[:3] == theirs[:3] or not r_side.build.is_reference
+def test_the_comparison_of_output_can_fail():
+    assert is_shown("a   1.2...\n...\nz\n", "a 1.25\nb\nc\nz\n")
+    assert not is_shown("a 1.2\n", "a 1.25\n")
+    assert not is_shown("a\n", "a\nb\n")
+    assert not is_shown("", "a\n")
 
 
-@pytest.mark.parametrize(
-    ("name", "printed"), [("iris_job", "J 0.453113813210367"), ("decision_boundary", "Saved")]
-)
-def test_examples(name, printed, folder):
-    done = python(TOP / "examples" / f"{name}.py")
-    assert printed in done.stdout, done.stderr
+def test_both_halves_of_the_migration_show_the_same_numbers():
+    halves = [example.text.splitlines() for example in examples_in(TOP / "docs/migration.md")[:2]]
+    in_r, in_python = ([line.split() for line in lines[:3] + lines[-3:]] for lines in halves)
+    assert len(in_r) == 6
+    assert in_r == in_python
+
+
+def test_the_manual_runs_every_script_in_examples():
+    code = "".join(example.code for page in PAGES for example in examples_in(page))
+    assert [path.name for path in TOP.glob("examples/*.py") if path.stem not in code] == []
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_named_files_exist(page):
+    folders = "benchmarks|docs|examples|parity_reports|reference_r|rlogreg|tests"
+    named = re.findall(rf"`((?:{folders})/[\w./]*)`", page.read_text())
+    assert [name for name in named if not (TOP / name).exists()] == []
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
