@@ -37,11 +37,11 @@ class Example:
 def examples_in(page):
     found = []
     for kind, body in re.findall(r"(?ms)^```(\w*)\n(.*?)^```", page.read_text()):
-        if kind in ("text", "stderr"):
+        if kind not in ("text", "stderr", "console"):  # the console blocks install things
+            found.append(Example(kind, body))
+        elif kind != "console" and found:  # text before any example is a diagram
             assert not getattr(found[-1], kind), f"{page.name}: no example prints {body}"
             setattr(found[-1], kind, body)
-        elif kind != "console":  # those install things
-            found.append(Example(kind, body))
     return found
 
 
