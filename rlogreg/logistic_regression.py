@@ -21,13 +21,37 @@ _REPORT_EVERY = 100
 
 
 def sigmoid_function(z: Any) -> Any:
-    """1 / (1 + exp(-z)): a float for a number, else an array of z's shape."""
+    """1 / (1 + exp(-z)).
+
+    Parameters
+    ----------
+    z : float or array
+        Scores.
+
+    Returns
+    -------
+    float or array
+        Probabilities, in the shape of z.
+    """
     scores = inputs.as_doubles(z, "z")
     return elementwise.sigmoid(scores.ravel()).reshape(scores.shape)[()]
 
 
 def cost_function(h: Any, y: Any) -> float:
-    """The mean of -y log(h) - (1 - y) log(1 - h). A single h serves for every y."""
+    """The mean log loss.
+
+    Parameters
+    ----------
+    h : float or array of shape (m,)
+        Probabilities. A single one serves for every y.
+    y : array of shape (m,)
+        Numbers from 0 to 1, usually just 0 and 1.
+
+    Returns
+    -------
+    float
+        The mean of -y log(h) - (1 - y) log(1 - h).
+    """
     probabilities, target = inputs.as_vector(h, "h"), inputs.as_vector(y, "y")
     if len(probabilities) == 1:
         probabilities = np.repeat(probabilities, len(target))
@@ -42,7 +66,22 @@ def cost_function(h: Any, y: Any) -> float:
 
 
 def log_likelihood(x: Any, y: Any, weights: Any) -> float:
-    """The sum over rows of y z - log(1 + exp(z)), with z = x weights. Finite for large z."""
+    """The log likelihood of some weights, which stays finite for large scores.
+
+    Parameters
+    ----------
+    x : array of shape (m, n)
+        The features. No column of ones is added.
+    y : array of shape (m,)
+        Numbers from 0 to 1, usually just 0 and 1.
+    weights : array of shape (n,)
+        A coefficient for each column of x.
+
+    Returns
+    -------
+    float
+        The sum over rows of y z - log(1 + exp(z)), with z = x weights.
+    """
     matrix, theta = inputs.as_matrix(x, "x"), inputs.as_vector(weights, "weights")
     target = inputs.as_target(y, len(matrix), "x")
     if matrix.shape[1] != len(theta) or not len(theta):
@@ -53,9 +92,25 @@ def log_likelihood(x: Any, y: Any, weights: Any) -> float:
 def logistic_reg(
     alpha: float, x: Any, y: Any, max_iterations: int = 70000, *, verbose: bool = True
 ) -> Floats:
-    """Take `max_iterations` full-batch steps of size `alpha` from zeros, and return theta.
+    """Fit by gradient descent from zeros, using every row in every step.
 
-    Prints the loss after the first step and after every 100th from there.
+    Parameters
+    ----------
+    alpha : float
+        The learning rate, 0 or more.
+    x : array of shape (m, n)
+        The features. No column of ones is added.
+    y : array of shape (m,)
+        Numbers from 0 to 1, usually just 0 and 1.
+    max_iterations : int, default=70000
+        The number of steps. All of them are taken.
+    verbose : bool, default=True
+        Print the loss after steps 1, 101, 201 and so on.
+
+    Returns
+    -------
+    array of shape (n,)
+        Theta.
     """
     matrix, rate = inputs.as_matrix(x, "x"), inputs.as_number(alpha, "alpha")
     target = inputs.as_target(y, len(matrix), "x")

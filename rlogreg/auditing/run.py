@@ -51,9 +51,43 @@ def audit(
 ) -> Report:
     """Judge whether the port gives what an R script gives.
 
-    With `data`, `target` and `Lambda` the evidence is that file; without, it is `examples`
-    generated cases. `against` judges a result that R saved, with no need for R. Reports are
-    written only if `out` names a folder.
+    Parameters
+    ----------
+    data : str or path, optional
+        A table to judge on. Without one, the audit generates its own cases.
+    target : str, optional
+        The column of labels. It is required with `data`.
+    Lambda : float, optional
+        The penalty. It is required with `data`.
+    features : sequence of str, optional
+        Use only these columns of `data`, in this order.
+    drop : sequence of str, optional
+        Use all columns of `data` but these.
+    decimal : {".", ","}, optional
+        The decimal mark of `data`. By default it is told from the text.
+    r_script : str or path, optional
+        The R script to judge. By default it is the file that the environment variable
+        RLOGREG_R_SCRIPT names or, without that, rlogreg's own script.
+    against : str or path, optional
+        A result that R fitted to `data` and saved. It is judged in place of a script, so no R
+        is needed.
+    examples : int, optional
+        How many cases to generate. The default is 450, or none if there is `data`.
+    seed : int, default=1
+        Chooses the generated cases.
+    public_data : bool, default=False
+        Also judge on ten data sets from R, mlbench and kernlab.
+    timeout : float, default=30.0
+        The seconds that each call to R may take. Large data gets extra time.
+    out : str or path, optional
+        A folder for the reports. Without one, nothing is written.
+    progress : callable, optional
+        Is called with the share of the generated cases that are done, from 0 to 1.
+
+    Returns
+    -------
+    Report
+        The verdict and the evidence for it.
     """
     _check_arguments(
         data, target, Lambda, bool(features or drop or decimal), against, examples, timeout

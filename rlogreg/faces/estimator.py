@@ -52,6 +52,20 @@ class OneVsAllClassifier(ClassifierMixin, BaseEstimator):
         self.solver = solver
 
     def fit(self, X: Any, y: Any) -> Self:
+        """Fit each class against the rest.
+
+        Parameters
+        ----------
+        X : array or data frame of shape (n_samples, n_features)
+            Numeric features, without a column of ones.
+        y : array of shape (n_samples,)
+            Labels of at least two classes.
+
+        Returns
+        -------
+        OneVsAllClassifier
+            This estimator, fitted.
+        """
         # The fit's own first pass finds values that are not finite, and says where.
         X, y = validate_data(self, X, y, ensure_all_finite=False)
         if y.dtype.kind not in "biuU":
@@ -74,16 +88,50 @@ class OneVsAllClassifier(ClassifierMixin, BaseEstimator):
         return self
 
     def decision_function(self, X: Any) -> Floats:
-        """X coef_' + intercept_: a column per class, or one vector for two classes."""
+        """The scores, X coef_' + intercept_.
+
+        Parameters
+        ----------
+        X : array or data frame of shape (n_samples, n_features)
+            The same features as in `fit`, in the same order.
+
+        Returns
+        -------
+        array of shape (n_samples, n_classes)
+            For two classes the shape is (n_samples,), and a positive score favours the second.
+        """
         scores = self._as_reported(self._by_class(self._checked(X), want_scores=True))
         return scores[0] if len(scores) == 1 else scores.T
 
     def predict(self, X: Any) -> NDArray[Any]:
+        """The most probable class of each row.
+
+        Parameters
+        ----------
+        X : array or data frame of shape (n_samples, n_features)
+            The same features as in `fit`, in the same order.
+
+        Returns
+        -------
+        array of shape (n_samples,)
+            Labels from `classes_`.
+        """
         X = self._checked(X)
         return self._model.classes[self._model.predict(X).winners]
 
     def predict_proba(self, X: Any) -> Floats:
-        """The one-vs-all probabilities, scaled to sum to 1."""
+        """The one-vs-all probabilities, scaled so that each row sums to 1.
+
+        Parameters
+        ----------
+        X : array or data frame of shape (n_samples, n_features)
+            The same features as in `fit`, in the same order.
+
+        Returns
+        -------
+        array of shape (n_samples, n_classes)
+            The columns are in the order of `classes_`.
+        """
         X = self._checked(X)
         probabilities = self._by_class(X, want_scores=False)
         sums = probabilities.sum(axis=0)
@@ -94,6 +142,18 @@ class OneVsAllClassifier(ClassifierMixin, BaseEstimator):
         return probabilities.T
 
     def predict_log_proba(self, X: Any) -> Floats:
+        """The logarithm of `predict_proba`, which stays finite where a probability rounds to 0.
+
+        Parameters
+        ----------
+        X : array or data frame of shape (n_samples, n_features)
+            The same features as in `fit`, in the same order.
+
+        Returns
+        -------
+        array of shape (n_samples, n_classes)
+            The columns are in the order of `classes_`.
+        """
         return self._log_proba(self._checked(X)).T
 
     def _log_proba(self, X: Any) -> Floats:

@@ -49,11 +49,27 @@ class Counts(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class OptimResult:
+    """What `optim` found, under R's names. As in R, result["par"] works too.
+
+    Attributes
+    ----------
+    par : array of shape (n,)
+        The point at which the optimiser stopped.
+    value : float
+        The value of `fn` there. As in R, it can be that of an earlier trial if the last line
+        search could not move.
+    counts : (function, gradient)
+        How many values and gradients the optimiser asked for.
+    convergence : int
+        1 if `maxit` was reached, else 0.
+    hessian : array of shape (n, n), or None
+        The Hessian at `par`, if it was asked for.
+    """
+
     par: Floats
     value: float
     counts: Counts
     convergence: int
-    """1 if `maxit` was reached, else 0."""
     hessian: Floats | None
 
     def __getitem__(self, name: str) -> Any:
@@ -70,11 +86,32 @@ def optim(
     hessian: bool = False,
     **kwargs: Any,
 ) -> OptimResult:
-    """Minimise `fn` from `par` along R's very path.
+    """Minimise a function along the very path that R's optim takes.
 
-    `kwargs` go to `fn` and `gr`, and the parameters to their first argument that is not named
-    there. Without `gr`, central differences serve. `control` takes R's maxit, reltol, abstol,
-    fnscale, parscale, ndeps, trace and REPORT.
+    Parameters
+    ----------
+    par : array of shape (n,)
+        The starting point.
+    fn : callable
+        Takes a point and returns a number.
+    gr : callable, optional
+        Takes a point and returns the gradient of `fn`. Without it, the gradient is estimated by
+        central differences.
+    method : str, default="BFGS"
+        Only "BFGS" is ported.
+    control : mapping, optional
+        Any of R's settings maxit, reltol, abstol, fnscale, parscale, ndeps, trace and REPORT,
+        which have R's defaults.
+    hessian : bool, default=False
+        Also estimate the Hessian at the result, by differences of the gradient.
+    **kwargs
+        Passed on to `fn` and `gr`. As in R, the point goes to their first argument that no
+        keyword names.
+
+    Returns
+    -------
+    OptimResult
+        R's `par`, `value`, `counts`, `convergence` and `hessian`.
     """
     if method != "BFGS":
         raise InputError(f'method {method!r} is not ported; only "BFGS" is')

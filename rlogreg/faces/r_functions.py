@@ -23,10 +23,27 @@ from rlogreg.rlang.spelling import spell_number
 
 
 def CostFunction(X: Any, y: Any, Theta: Any, Lambda: float) -> float:
-    """J = mean(-y log(h) - (1 - y) log(1 - h)) + Lambda / (2m) * sum(Theta[1:]**2).
+    """The regularised cost of logistic regression, with R's bits.
 
-    h = 1 / (1 + exp(-X Theta)). X is m by n and holds its column of ones; y has m values from
-    0 to 1; Theta has n. As in R, the cost is NaN or infinite once any h rounds to 0 or 1.
+    J = mean(-y log(h) - (1 - y) log(1 - h)) + Lambda / (2m) * sum(Theta[1:]**2),
+    where h = 1 / (1 + exp(-X Theta)).
+
+    Parameters
+    ----------
+    X : array or data frame of shape (m, n)
+        The features, after a first column of ones for the intercept.
+    y : array of shape (m,)
+        Numbers from 0 to 1, usually just 0 and 1.
+    Theta : array of shape (n,)
+        The coefficients, intercept first.
+    Lambda : float
+        The penalty, 0 or more. The intercept is not penalised.
+
+    Returns
+    -------
+    float
+        J. As in R it is NaN or infinite once any h rounds to 0 or 1; a RuntimeWarning then
+        names the row.
     """
     arguments = _checked(X, y, Theta, Lambda)
     try:
@@ -39,7 +56,24 @@ def CostFunction(X: Any, y: Any, Theta: Any, Lambda: float) -> float:
 
 
 def GradFunction(X: Any, y: Any, Theta: Any, Lambda: float) -> Floats:
-    """X'(h - y) / m + Lambda / m * Theta, with 0 for Theta[0]. Arguments as for CostFunction."""
+    """The gradient of CostFunction with respect to Theta, with R's bits.
+
+    Parameters
+    ----------
+    X : array or data frame of shape (m, n)
+        The features, after a first column of ones for the intercept.
+    y : array of shape (m,)
+        Numbers from 0 to 1, usually just 0 and 1.
+    Theta : array of shape (n,)
+        The coefficients, intercept first.
+    Lambda : float
+        The penalty, 0 or more. The intercept is not penalised.
+
+    Returns
+    -------
+    array of shape (n,)
+        X'(h - y) / m + Lambda / m * Theta, with 0 in place of Theta[0].
+    """
     arguments = _checked(X, y, Theta, Lambda)
     try:
         return cost_and_gradient.gradient(*arguments)
@@ -50,10 +84,26 @@ def GradFunction(X: Any, y: Any, Theta: Any, Lambda: float) -> Floats:
 def TrainLogisticReg(
     X: Any, y: Any, Lambda: float, *, solver: str = "r", verbose: bool = True
 ) -> Floats:
-    """Minimise CostFunction from zeros. Returns theta, with the intercept first.
+    """Fit a logistic regression by minimising CostFunction.
 
-    X is m by n, without a column of ones; y has m values from 0 to 1. solver="r" gives R's
-    bits, and solver="converged" the true optimum. `verbose` prints R's J line.
+    Parameters
+    ----------
+    X : array or data frame of shape (m, n)
+        Numeric features, without a column of ones. A vector is one feature.
+    y : array of shape (m,)
+        Numbers from 0 to 1, usually just 0 and 1.
+    Lambda : float
+        The penalty, 0 or more. The intercept is not penalised.
+    solver : {"r", "converged"}, default="r"
+        "r" gives R's bits, and warns if they are short of the optimum. "converged" gives the
+        optimum.
+    verbose : bool, default=True
+        Print the final cost as R does, in a line such as [1] "J 0.623590308194682".
+
+    Returns
+    -------
+    array of shape (1 + n,)
+        Theta, intercept first.
     """
     theta, outcome = training.train_one(X, y, Lambda, solver)
     _announce([outcome], None, solver, verbose)
@@ -63,7 +113,27 @@ def TrainLogisticReg(
 def OneVsAllFunction(
     X: Any, y: Any, Lambda: float, *, solver: str = "r", verbose: bool = True
 ) -> OneVsAllFit:
-    """TrainLogisticReg for each class of y against the rest, in order of first appearance."""
+    """Fit each class against the rest, as TrainLogisticReg does.
+
+    Parameters
+    ----------
+    X : array or data frame of shape (m, n)
+        Numeric features, without a column of ones. A vector is one feature.
+    y : array of shape (m,)
+        A label for each row. The classes are taken in order of first appearance.
+    Lambda : float
+        The penalty, 0 or more. The intercept is not penalised.
+    solver : {"r", "converged"}, default="r"
+        "r" gives R's bits, and warns if they are short of the optimum. "converged" gives the
+        optimum.
+    verbose : bool, default=True
+        Print each fit's final cost as R does.
+
+    Returns
+    -------
+    OneVsAllFit
+        R's `Predict` and `Theta`, with methods to predict, summarise and save.
+    """
     model = training.train_one_vs_all(X, y, Lambda, solver)
     _announce(model.outcomes or (), model.classes, solver, verbose)
     return OneVsAllFit(model)

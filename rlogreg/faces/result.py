@@ -22,14 +22,22 @@ from rlogreg.model.outcome import Outcome, Stop
 
 
 class OneVsAllFit:
-    """R's list of `Predict` and `Theta`, able to predict, explain and save itself."""
+    """R's list of `Predict` and `Theta`, able to predict, explain and save itself.
+
+    Get one from `OneVsAllFunction` or `load`. As in R, fit["Theta"] and fit["Predict"] work too.
+
+    Parameters
+    ----------
+    model : Model
+        The package's internal record of the fit.
+    """
 
     def __init__(self, model: Model) -> None:
         self.model = model
 
     @property
     def classes(self) -> NDArray[Any]:
-        """In order of first appearance."""
+        """The labels, in order of first appearance."""
         return self.model.classes.copy()
 
     @property
@@ -61,24 +69,63 @@ class OneVsAllFit:
         return self.Theta if name == "Theta" else self.Predict
 
     def keys(self) -> tuple[str, str]:
+        """The names in R's list, so that dict(fit) works.
+
+        Returns
+        -------
+        tuple of str
+            "Predict" and "Theta".
+        """
         return "Predict", "Theta"
 
     def __iter__(self) -> Iterator[str]:
         return iter(self.keys())
 
     def predict(self, X: Any) -> NDArray[Any]:
-        """A label per row. A frame's columns are matched to the features by name."""
+        """The most probable class of each row. An exact tie goes to the first class.
+
+        Parameters
+        ----------
+        X : array or data frame of shape (rows, features)
+            A frame's columns are matched to the features by name, and its other columns are
+            ignored. If the frame or the model has no names, they are taken in order.
+
+        Returns
+        -------
+        array of shape (rows,)
+            Labels, of the type that y had.
+        """
         return self.model.classes[self.model.predict(X).winners]
 
     def predict_proba(self, X: Any) -> pd.DataFrame:
-        """Each class's probability against the rest, as in R. Rows do not sum to 1."""
+        """Each class's probability against the rest, as in R.
+
+        Parameters
+        ----------
+        X : array or data frame of shape (rows, features)
+            A frame's columns are matched to the features by name, and its other columns are
+            ignored. If the frame or the model has no names, they are taken in order.
+
+        Returns
+        -------
+        DataFrame of shape (rows, classes)
+            The classes are fitted separately, so a row need not sum to 1.
+        """
         values = self.model.predict(X).values
         return pd.DataFrame(values.T, inputs.row_index(X), self._class_index, copy=False)
 
     def summary(self) -> pd.DataFrame:
-        """A row per class: how its fit ended, and how far that is from the optimum.
+        """How each fit ended, and how far that is from the optimum.
 
-        The first call finds the optimum. What a loaded model cannot know is NaN.
+        The first call finds the optimum.
+
+        Returns
+        -------
+        DataFrame
+            A row per class. `cost`, `cost_calls`, `gradient_calls` and `code` are the optimiser's;
+            `stop` says why it ended, and `estimated_fall` how far the cost could still fall.
+            `optimum_cost`, `cost_above_optimum` and `labels_changed` compare the fit with the
+            optimum. What a loaded model cannot know is NaN.
         """
         unknown = [math.nan] * len(self.model.classes)
         outcomes, far = self.model.outcomes, self._distance
@@ -93,7 +140,14 @@ class OneVsAllFit:
         return pd.DataFrame(columns, self._class_index)
 
     def save(self, path: str | PathLike[str]) -> None:
-        """Write `.json`, or `.rds` for R. A warning says what an `.rds` cannot hold."""
+        """Write the model to a file, which replaces an older one only once it is whole.
+
+        Parameters
+        ----------
+        path : str or path
+            A name that ends in `.json`, or in `.rds` for R. A warning says what an `.rds` file
+            cannot hold.
+        """
         if dropped := model_files.save(self.model, Path(path)):
             warnings.warn(dropped, stacklevel=2)
 
@@ -125,5 +179,17 @@ def _names(names: Any) -> pd.Index:
 
 
 def load(path: str | PathLike[str]) -> OneVsAllFit:
-    """Read a model that `save` wrote, or that R wrote by saveRDS(OneVsAllFunction(...))."""
+    """Read a saved model.
+
+    Parameters
+    ----------
+    path : str or path
+        A file that `OneVsAllFit.save` wrote, or an `.rds` or `.RData` file in which R saved the
+        result of its OneVsAllFunction.
+
+    Returns
+    -------
+    OneVsAllFit
+        The model, ready to predict.
+    """
     return OneVsAllFit(model_files.load(Path(path)))

@@ -19,15 +19,26 @@ _SHOWN = 5
 
 @dataclass
 class Comparison:
-    """True unless the verdict is "different". Its text says where, with both values."""
+    """What `compare` found. It is true unless the verdict is "different".
+
+    Attributes
+    ----------
+    differences : list of str
+        Where the values differ by more than the tolerance, with both values.
+    is_identical : bool
+        Whether everything matches, and every number has the same bits.
+    worst : dict
+        The largest error and its place, by "absolute", "relative" and "ulps" (units in the last
+        place). It is empty if every number has the same bits.
+    """
 
     differences: list[str] = field(default_factory=list)
     is_identical: bool = True
     worst: dict[str, Worst] = field(default_factory=dict)
-    """By "absolute", "relative" and "ulps"; empty while every number has the same bits."""
 
     @property
     def verdict(self) -> str:
+        """One of "identical", "equivalent" (within the tolerance) or "different"."""
         return (
             "different" if self.differences else "identical" if self.is_identical else "equivalent"
         )
@@ -40,10 +51,25 @@ class Comparison:
 
 
 def compare(python: Any, r: Any, *, rtol: float = 0.0, atol: Any = 0.0) -> Comparison:
-    """Numbers must satisfy |python - r| <= atol + rtol * |r|, one by one; by default, be equal.
+    """Compare a Python value with an R value: type, shape, names, then each element.
 
     NA differs from NaN. Integers may equal doubles, and a factor its labels. The names of a
     vector's elements, rows and columns are compared where both sides have them.
+
+    Parameters
+    ----------
+    python, r : object
+        The two values: scalars, arrays, Series or DataFrames, or lists and dictionaries of
+        them.
+    rtol : float, default=0.0
+        The relative tolerance. Numbers must satisfy abs(python - r) <= atol + rtol * abs(r).
+    atol : float or array, default=0.0
+        The absolute tolerance, for all elements or for each.
+
+    Returns
+    -------
+    Comparison
+        The verdict, and where the values differ.
     """
     result = Comparison()
     _Walk(result, rtol, atol).values(python, r, "value")
@@ -52,7 +78,18 @@ def compare(python: Any, r: Any, *, rtol: float = 0.0, atol: Any = 0.0) -> Compa
 
 
 def assert_parity(python: Any, r: Any, *, rtol: float = 0.0, atol: Any = 0.0) -> None:
-    """Raise AssertionError unless `compare` finds the two identical or equivalent."""
+    """Raise AssertionError unless `compare` finds the two identical or equivalent.
+
+    Parameters
+    ----------
+    python, r : object
+        The two values: scalars, arrays, Series or DataFrames, or lists and dictionaries of
+        them.
+    rtol : float, default=0.0
+        The relative tolerance. Numbers must satisfy abs(python - r) <= atol + rtol * abs(r).
+    atol : float or array, default=0.0
+        The absolute tolerance, for all elements or for each.
+    """
     __tracebackhide__ = True
     result = compare(python, r, rtol=rtol, atol=atol)
     if not result:

@@ -34,8 +34,17 @@ class RError(RlogregError):
 class RSession:
     """Call R with Python values. They travel as data, never as code, and keep every bit.
 
-    `script` is sourced at the start. A request that takes more than `timeout` seconds ends the
-    session. After each request, `output` holds what R printed and `warnings` what it warned.
+    Parameters
+    ----------
+    script : str or path, optional
+        An R file to run at the start.
+    timeout : float, default=60.0
+        The seconds that each request may take. A longer one raises RError and ends the session.
+
+    Attributes
+    ----------
+    output, warnings : list of str
+        What R printed, and what it warned of, during the last request.
     """
 
     def __init__(self, script: str | PathLike[str] | None = None, *, timeout: float = 60.0) -> None:
@@ -52,11 +61,37 @@ class RSession:
                 raise
 
     def call(self, function: str, /, *args: Any, **kwargs: Any) -> Any:
-        """Call the R function of that name, such as "quantile" or "stats::sd"."""
+        """Call an R function. An error in R raises RError.
+
+        Parameters
+        ----------
+        function : str
+            Its name, such as "quantile" or "stats::sd".
+        *args, **kwargs
+            Its unnamed and its named arguments.
+
+        Returns
+        -------
+        object
+            Its value, converted to Python.
+        """
         return to_python(self.call_raw(function, *args, **kwargs))
 
     def call_raw(self, function: str, /, *args: Any, **kwargs: Any) -> RValue:
-        """As `call`, but with R's types and attributes left as they are."""
+        """As `call`, but with R's types and attributes left as they are.
+
+        Parameters
+        ----------
+        function : str
+            Its name, such as "quantile" or "stats::sd".
+        *args, **kwargs
+            Its unnamed and its named arguments.
+
+        Returns
+        -------
+        RValue
+            Its value, with R's `kind`, `data` and `attributes`.
+        """
         values = [from_python(value) for value in (*args, *kwargs.values())]
         arguments = RValue("list", values, {"names": characters([""] * len(args) + list(kwargs))})
         return self._request(f"calling {function}", "call", function, arguments)
@@ -65,15 +100,41 @@ class RSession:
         return functools.partial(self.call, function)
 
     def eval(self, code: str) -> Any:
-        """The value of R code, run in the global environment. A function counts as None."""
+        """Run R code in the global environment.
+
+        Parameters
+        ----------
+        code : str
+            One or more R expressions.
+
+        Returns
+        -------
+        object
+            The value of the last one, converted to Python. A function counts as None.
+        """
         value = self._request("evaluating code", "eval", code)
         return None if value.data is None else to_python(value)
 
     def assign(self, name: str, value: Any) -> None:
+        """Set a variable in R's global environment.
+
+        Parameters
+        ----------
+        name : str
+            The variable.
+        value : object
+            Its value, which is converted as the arguments of `call` are.
+        """
         self._request(f"assigning {name}", "assign", name, value)
 
     def source(self, script: str | PathLike[str]) -> None:
-        """Run a file, in its own folder."""
+        """Run an R file, with its own folder as the working directory.
+
+        Parameters
+        ----------
+        script : str or path
+            The file.
+        """
         path = Path(script)
         if not path.is_file():
             raise InputError(f"there is no R script {path}")
@@ -81,9 +142,11 @@ class RSession:
 
     @property
     def is_alive(self) -> bool:
+        """False once the session has been closed, or R has crashed or timed out."""
         return self._finish.alive
 
     def close(self) -> None:
+        """End R, and every process that it started."""
         self._finish()
 
     def __enter__(self) -> Self:

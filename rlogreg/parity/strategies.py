@@ -24,35 +24,103 @@ def doubles(
     allow_nan: bool = False,
     allow_infinity: bool = False,
 ) -> SearchStrategy[float]:
-    """Finite unless asked otherwise. NA and NaN are drawn as two different values."""
+    """Doubles, which are finite unless asked otherwise.
+
+    Parameters
+    ----------
+    min_value, max_value : float, optional
+        The range of the finite ones.
+    allow_na, allow_nan, allow_infinity : bool, default=False
+        Also draw R's NA, NaN, or both infinities. NA and NaN are two different values.
+
+    Returns
+    -------
+    strategy of float
+    """
     finite = st.floats(min_value, max_value, allow_nan=False, allow_infinity=False)
     odd = [NA] * allow_na + [np.nan] * allow_nan + [np.inf, -np.inf] * allow_infinity
     return finite | st.sampled_from(odd) if odd else finite
 
 
 def integers(*, allow_na: bool = False) -> SearchStrategy[Any]:
-    """Within R's 32 bits. NA is pandas.NA."""
+    """Integers that fit R's 32 bits.
+
+    Parameters
+    ----------
+    allow_na : bool, default=False
+        Also draw NA, as pandas.NA.
+
+    Returns
+    -------
+    strategy of int
+    """
     return _or_na(st.integers(1 - 2**31, 2**31 - 1), allow_na)
 
 
 def logicals(*, allow_na: bool = False) -> SearchStrategy[Any]:
+    """True and False.
+
+    Parameters
+    ----------
+    allow_na : bool, default=False
+        Also draw NA, as pandas.NA.
+
+    Returns
+    -------
+    strategy of bool
+    """
     return _or_na(st.booleans(), allow_na)
 
 
 def strings(*, min_size: int = 0, allow_na: bool = False) -> SearchStrategy[Any]:
-    """Any text that R can hold, which is all but NUL."""
+    """Text of up to eight characters, of any kind that R can hold, which is all but NUL.
+
+    Parameters
+    ----------
+    min_size : int, default=0
+        The fewest characters.
+    allow_na : bool, default=False
+        Also draw NA, as pandas.NA.
+
+    Returns
+    -------
+    strategy of str
+    """
     alphabet = st.characters(codec="utf-8", exclude_characters="\0")
     return _or_na(st.text(alphabet, min_size=min_size, max_size=8), allow_na)
 
 
 def scalars(*, allow_na: bool = False) -> SearchStrategy[Any]:
+    """Single doubles, integers, logicals and strings.
+
+    Parameters
+    ----------
+    allow_na : bool, default=False
+        Also draw NA and NaN.
+
+    Returns
+    -------
+    strategy of float, int, bool or str
+    """
     return st.one_of(_every_kind(allow_na))
 
 
 def vectors(
     elements: SearchStrategy[Any] | None = None, *, min_size: int = 1, max_size: int = 20
 ) -> SearchStrategy[Any]:
-    """NumPy arrays, of finite doubles unless `elements` says otherwise."""
+    """Vectors.
+
+    Parameters
+    ----------
+    elements : strategy, optional
+        For the elements. By default they are finite doubles.
+    min_size, max_size : int, default=1 and 20
+        The range of the length.
+
+    Returns
+    -------
+    strategy of 1-D arrays
+    """
     chosen = doubles() if elements is None else elements
     return st.lists(chosen, min_size=min_size, max_size=max_size).map(_as_array)
 
@@ -67,6 +135,21 @@ def matrices(
     min_columns: int = 1,
     max_columns: int = 5,
 ) -> Any:
+    """Matrices.
+
+    Parameters
+    ----------
+    elements : strategy, optional
+        For the elements. By default they are finite doubles.
+    min_rows, max_rows : int, default=1 and 8
+        The range of the number of rows.
+    min_columns, max_columns : int, default=1 and 5
+        The range of the number of columns.
+
+    Returns
+    -------
+    strategy of 2-D arrays
+    """
     rows, columns = (
         draw(st.integers(min_rows, max_rows)),
         draw(st.integers(min_columns, max_columns)),
@@ -84,7 +167,21 @@ def data_frames(
     max_rows: int = 8,
     allow_na: bool = False,
 ) -> pd.DataFrame:
-    """`columns` maps each name to its elements; by default, both are drawn."""
+    """Data frames.
+
+    Parameters
+    ----------
+    columns : dict of str to strategy, optional
+        Each column's name and elements. By default, up to four names and types are drawn.
+    min_rows, max_rows : int, default=1 and 8
+        The range of the number of rows.
+    allow_na : bool, default=False
+        Whether the default columns may hold NA and NaN.
+
+    Returns
+    -------
+    strategy of DataFrame
+    """
     if columns is None:
         kinds = st.sampled_from(_every_kind(allow_na))
         columns = draw(st.dictionaries(strings(min_size=1), kinds, min_size=1, max_size=4))
@@ -100,6 +197,19 @@ def data_frames(
 def named_lists(
     values: SearchStrategy[Any] | None = None, *, max_size: int = 4
 ) -> SearchStrategy[dict[str, Any]]:
+    """Dictionaries, which reach R as named lists.
+
+    Parameters
+    ----------
+    values : strategy, optional
+        For the values. By default they are scalars, vectors and matrices.
+    max_size : int, default=4
+        The most entries.
+
+    Returns
+    -------
+    strategy of dict
+    """
     chosen = scalars() | vectors() | matrices() if values is None else values
     return st.dictionaries(strings(min_size=1), chosen, min_size=1, max_size=max_size)
 

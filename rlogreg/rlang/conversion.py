@@ -28,7 +28,18 @@ NA: float = struct.unpack(">d", struct.pack(">II", 0x7FF80000, _NA_PAYLOAD))[0]
 
 
 def is_na(values: Any) -> Any:
-    """Where doubles are R's NA, as opposed to any other NaN."""
+    """Tell R's NA from any other NaN.
+
+    Parameters
+    ----------
+    values : float or array
+        Doubles.
+
+    Returns
+    -------
+    bool or array of bool
+        True where a value is NA.
+    """
     doubles = np.asarray(values, np.float64)
     return np.isnan(doubles) & (doubles.view(np.uint64).astype(np.uint32) == _NA_PAYLOAD)
 

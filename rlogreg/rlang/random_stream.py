@@ -20,7 +20,12 @@ _LARGEST_POPULATION = 4.5e15
 class RRandom:
     """The random stream of an R session after set.seed(seed).
 
-    `sample_kind` is "Rejection", R's default since 3.6, or "Rounding" for older scripts.
+    Parameters
+    ----------
+    seed : int
+        At most 2147483647 in size, as in R.
+    sample_kind : {"Rejection", "Rounding"}, default="Rejection"
+        How `sample` draws. R has used "Rejection" since version 3.6, and "Rounding" before.
     """
 
     def __init__(self, seed: int, sample_kind: str = "Rejection") -> None:
@@ -42,7 +47,23 @@ class RRandom:
     def sample(
         self, n_or_items: Any, size: int | None = None, replace: bool = False
     ) -> NDArray[Any]:
-        """As R's sample: from 1 to n for a number n, and from its items for a sequence."""
+        """Draw as R's sample does.
+
+        Parameters
+        ----------
+        n_or_items : int or sequence
+            A number n stands for 1 to n. A sequence stands for its items, even if it holds just one
+            number.
+        size : int, optional
+            How many to draw. By default, as many as there are items.
+        replace : bool, default=False
+            Whether an item may be drawn more than once.
+
+        Returns
+        -------
+        array of shape (size,)
+            The items drawn. Subtract 1 from draws of 1 to n to use them as Python indices.
+        """
         items = None if np.ndim(n_or_items) == 0 else _as_items(n_or_items)
         n = _whole(n_or_items, "n") if items is None else len(items)
         size = n if size is None else _whole(size, "size")

@@ -23,13 +23,22 @@ _COMPANION = re.compile(rf"failure-({_QUANTITY})\.(R|py)|plot-(errors|paths-\d+)
 
 @dataclass(frozen=True)
 class Report:
+    """The result of `audit`. It is true if the audit passed, and prints as one sentence.
+
+    Attributes
+    ----------
+    record : dict
+        What report.json holds. report["name"] reads one of its fields.
+    scripts : dict of str to str
+        By file name, the scripts that reproduce a failure on a small example.
+    """
+
     record: dict[str, Any] = field(repr=False)
-    """What report.json holds."""
     scripts: dict[str, str] = field(repr=False)
-    """The scripts that reproduce shrunk failures, by file name."""
 
     @property
     def verdict(self) -> str:
+        """One of "identical", "equivalent", "inconclusive" or "different"."""
         return str(self.record["verdict"])
 
     @property
@@ -39,6 +48,7 @@ class Report:
 
     @property
     def passed(self) -> bool:
+        """Whether the verdict is "identical" or "equivalent"."""
         return self.verdict in PASSING
 
     def __bool__(self) -> bool:
@@ -51,7 +61,13 @@ class Report:
         return str(self.record["summary"])
 
     def save(self, folder: str | PathLike[str]) -> None:
-        """Write the three reports, in place of an earlier audit's."""
+        """Write report.json, report.md and report.html, with their plots and `scripts`.
+
+        Parameters
+        ----------
+        folder : str or path
+            It is made if it does not exist. An earlier audit's files in it are replaced.
+        """
         folder = Path(folder)
         check_can_write(folder)
         from rlogreg.auditing.reports import outline, rendering

@@ -34,16 +34,32 @@ class Table:
 
 
 def read_table(path: str | PathLike[str], *, decimal: str | None = None) -> pd.DataFrame:
-    """A table with the very doubles that R would read. R's row names become the index.
+    """Read a table, with the very doubles that R would read.
 
-    The delimiter and the decimal mark are told from the file; `decimal` settles the mark where
-    the file is ambiguous.
+    Parameters
+    ----------
+    path : str or path
+        UTF-8 text with a header, which may be compressed as `.gz` or `.bz2`, or an `.rds` or
+        `.RData` file with one data frame or matrix. The delimiter is told from the text.
+    decimal : {".", ","}, optional
+        The decimal mark. By default it is told from the text.
+
+    Returns
+    -------
+    DataFrame
+        R's row names become the index.
     """
     return open_table(Path(path), decimal).frame
 
 
 def load_iris() -> pd.DataFrame:
-    """R's iris: Edgar Anderson's 150 flowers, as published by Fisher in 1936."""
+    """R's iris: Edgar Anderson's 150 flowers, as published by Fisher in 1936.
+
+    Returns
+    -------
+    DataFrame
+        Four measurements in centimetres, and `Species`.
+    """
     with resources.as_file(resources.files("rlogreg") / "data" / "iris.csv") as path:
         # Every reader agrees on numbers with one decimal, so nothing need be compiled.
         return pd.read_csv(path)
