@@ -86,6 +86,17 @@ def test_examples_print_what_is_shown(page, r_side):
             assert is_shown(f"...{example.stderr.strip()}...", err), f"{example.code}\nwarns\n{err}"
 
 
+@pytest.mark.usefixtures("root")
+def test_the_root_serves_without_an_editable_install():
+    """After `pip install .`, Python started in the root imports the checkout's own package."""
+    without_hooks = f"import sys; sys.path += {sys.path!r}\n"  # with -S, no .pth file is run
+    code = "from rlogreg.auditing.sides.r_side import bundled_script; print(bundled_script())"
+    done = python("-S", "-c", without_hooks + code)
+    assert Path(done.stdout.strip()).resolve() == TOP.resolve() / "reference_r/logistic.R", (
+        done.stderr
+    )
+
+
 def test_the_comparison_of_output_can_fail():
     assert is_shown("a   1.2...\n...\nz\n", "a 1.25\nb\nc\nz\n")
     assert not is_shown("a 1.2\n", "a 1.25\n")

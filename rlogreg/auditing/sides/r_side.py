@@ -37,7 +37,10 @@ PUBLIC_DATA = {  # R's package, its name there, and the target
 
 
 def bundled_script() -> FilePath:
-    return FilePath(str(resources.files("rlogreg.reference_r") / "logistic.R"))
+    """Installing moves reference_r into the package; in a checkout it lies beside it."""
+    package = FilePath(str(resources.files("rlogreg")))
+    home = package if (package / "reference_r").is_dir() else package.parent
+    return home / "reference_r" / "logistic.R"
 
 
 def choose_script(script: str | PathLike[str] | None = None) -> FilePath:
