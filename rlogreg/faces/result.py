@@ -178,7 +178,7 @@ def _names(names: Any) -> pd.Index:
     return pd.Index(names, object, tupleize_cols=False)
 
 
-def load(path: str | PathLike[str]) -> OneVsAllFit:
+def load(path: str | PathLike[str], *, name: str | None = None) -> OneVsAllFit:
     """Read a saved model.
 
     Parameters
@@ -186,10 +186,12 @@ def load(path: str | PathLike[str]) -> OneVsAllFit:
     path : str or path
         A file that `OneVsAllFit.save` wrote, or an `.rds` or `.RData` file in which R saved the
         result of its OneVsAllFunction.
+    name : str, optional
+        Which object to load, if an `.RData` workspace holds several results.
 
     Returns
     -------
     OneVsAllFit
         The model, ready to predict.
     """
-    return OneVsAllFit(model_files.load(Path(path)))
+    return OneVsAllFit(model_files.load(Path(path), name))

@@ -10,25 +10,31 @@ from typing import Any
 
 import numpy as np
 
-from rlogreg.errors import InputError, listing, require_extra
+from rlogreg.errors import InputError, listing, option, require_extra
 from rlogreg.files.atomic import replacing
 from rlogreg.rlang.spelling import spell_number
 from rlogreg.rlang.values import NA_INTEGER, NULL, RValue
 
-SUFFIXES = (".rds", ".rdata", ".rda")
+_SUFFIXES = (".rds", ".rdata", ".rda")
 _KINDS = {"LGL": "logical", "INT": "integer", "REAL": "double", "STR": "character", "VEC": "list"}
 _LATIN_1, _UTF_8 = 4, 8  # the flags of a string's encoding
 
 
-def read_one(path: Path, is_wanted: Callable[[RValue], bool], wanted: str) -> RValue:
-    """The file's object, or the only wanted one in a workspace."""
-    objects = _read(path)
+def is_r_file(path: Path) -> bool:
+    return path.name.lower().endswith(_SUFFIXES)
+
+
+def read_one(
+    path: Path, name: str | None, is_wanted: Callable[[RValue], bool], wanted: str
+) -> RValue:
+    """The file's object, or the named or only wanted one in a workspace."""
+    objects = {key: value for key, value in _read(path).items() if name in (None, key)}
     found = [name for name, value in objects.items() if is_wanted(value)]
     if not found:
         raise InputError(f"it holds no {wanted}")
     if len(found) > 1:
         raise InputError(
-            f"it holds more than one {wanted}: {listing(found)}; save one with saveRDS"
+            f"it holds more than one {wanted}: {listing(found)}; choose with {option('name', found[0])}"
         )
     return objects[found[0]]
 

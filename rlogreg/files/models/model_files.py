@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from rlogreg.errors import InputError, require_extra
+from rlogreg.errors import InputError, option, require_extra
 from rlogreg.files import r_files
 from rlogreg.files.models import model_json, model_rds
 from rlogreg.model.fitted import Model
@@ -26,9 +26,12 @@ def save(model: Model, path: Path) -> str:
     return ""
 
 
-def load(path: Path) -> Model:
-    reader = model_rds if path.suffix.lower() in r_files.SUFFIXES else model_json
+def load(path: Path, name: str | None = None) -> Model:
     try:
-        return reader.load(path)  # type: ignore[no-any-return]
+        if r_files.is_r_file(path):
+            return model_rds.load(path, name)
+        if name is not None:
+            raise InputError(f"{option('name', name)} applies only to an .RData workspace")
+        return model_json.load(path)
     except InputError as error:
         raise InputError(f"cannot load {path}: {error}") from None

@@ -42,8 +42,10 @@ def save(model: Model, path: Path) -> str:
     return f"{path.name} is R's own list, which drops {lost}. A .json model keeps them."
 
 
-def load(path: Path) -> Model:
-    result = r_files.read_one(path, _is_result, "list with Predict and Theta from OneVsAllFunction")
+def load(path: Path, name: str | None) -> Model:
+    result = r_files.read_one(
+        path, name, _is_result, "list with Predict and Theta from OneVsAllFunction"
+    )
     parts = dict(zip(result.attribute("names"), result.data, strict=True))
     dim, sides = parts["Theta"].attribute("dim"), parts["Theta"].attribute("dimnames")
     if parts["Theta"].kind != "double" or dim is None or len(dim) != 2 or not dim.all():

@@ -9,14 +9,13 @@ from dataclasses import dataclass
 from importlib import resources
 from os import PathLike
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
 from rlogreg.errors import InputError, listing
 from rlogreg.files import r_files
+from rlogreg.files.tables import r_table
 from rlogreg.files.tables.dialect import Dialect
-from rlogreg.rlang import conversion
 
 # What readr and pandas call a row-name column when they read and write it again.
 _ROW_NAME_HEADERS = ("", "...1", "Unnamed: 0")
@@ -71,8 +70,10 @@ def open_table(path: Path, decimal: str | None = None) -> Table:
     try:
         if path.suffix.lower() in _SPREADSHEETS:
             raise InputError("it is a workbook; save the sheet as CSV UTF-8")
-        if path.suffix.lower() in r_files.SUFFIXES:
-            return Table(_from_r_file(path), path)
+        if r_files.is_r_file(path):
+            frame = r_table.read(path)
+            _check_distinct(list(frame.columns))
+            return Table(frame, path)
         return _from_text(path, decimal)
     except InputError as error:
         raise InputError(f"cannot read {path}: {error}") from None
@@ -108,19 +109,6 @@ def _from_text(path: Path, decimal: str | None) -> Table:
         )
     frame = pd.DataFrame({names[j]: columns[j] for j in positions}, index, copy=False)
     return Table(frame, path, dialect, tuple(positions))
-
-
-def _from_r_file(path: Path) -> pd.DataFrame:
-    value = r_files.read_one(path, conversion.is_table, "data frame or matrix")
-    table: Any = conversion.to_python(value)
-    if not isinstance(table, pd.DataFrame):
-        table = pd.DataFrame(table)
-    # As as.data.frame() names them.
-    table.columns = [
-        n if isinstance(n, str) and n else f"V{j + 1}" for j, n in enumerate(table.columns)
-    ]
-    _check_distinct(list(table.columns))
-    return pd.DataFrame(table)
 
 
 def _check_distinct(names: list[str]) -> None:
