@@ -12,14 +12,14 @@ from pathlib import Path
 from typing import Any
 
 from rlogreg.auditing import trials
-from rlogreg.auditing.cases import departures
+from rlogreg.auditing.cases import seeded
 from rlogreg.auditing.cases.case import Case
 from rlogreg.auditing.judging import verdicts
+from rlogreg.auditing.judging.trial import Trial
 from rlogreg.auditing.reports import record, reproducers
 from rlogreg.auditing.reports.report import Report, check_can_write
 from rlogreg.auditing.reports.tally import Tally
 from rlogreg.auditing.sides.r_side import PUBLIC_DATA, TIMEOUT, RSide, bundled_script
-from rlogreg.auditing.trials import Trial
 from rlogreg.errors import InputError, require_extra
 from rlogreg.files.tables.opening import open_table
 from rlogreg.model.inputs import as_lambda
@@ -213,7 +213,7 @@ class _Findings:
     ) -> None:
         counted, digest = Tally(), hashlib.sha256()
         for number, trial in enumerate(
-            trials.try_cases(r, trials.generate(count, seed), progress), 1
+            trials.try_cases(r, seeded.generate(count, seed), progress), 1
         ):
             counted.add(f"case {number}", trial)
             case = trial.case
@@ -226,7 +226,7 @@ class _Findings:
         self.fields["settings"] = record.settings(counted.featured[1] if counted.featured else None)
         self.fields["refused_inputs"] = [
             {key: record.without_folders(text) for key, text in row.items()}
-            for row in departures.try_refused_inputs(r)
+            for row in trials.try_refused_inputs(r)
         ]
         for quantity, failure in list(counted.failures.items())[:_SHRUNK_FAILURES]:
             small = trials.shrunk(r, failure, quantity)

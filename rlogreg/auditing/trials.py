@@ -2,11 +2,6 @@
 
 from __future__ import annotations
 
-import os
-import pickle
-import subprocess
-import sys
-import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -14,11 +9,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rlogreg.auditing.cases.case import Case, Observation
+from rlogreg.auditing.cases.case import Case
+from rlogreg.auditing.cases.departures import odd_cases
 from rlogreg.auditing.cases.shrinking import shrink
-from rlogreg.auditing.judging.findings import Finding, Judgement, judge
+from rlogreg.auditing.judging.findings import Finding, judge
+from rlogreg.auditing.judging.trial import Trial
 from rlogreg.auditing.judging.verdicts import DIFFERENT, IDENTICAL
 from rlogreg.auditing.sides import port_side
+from rlogreg.auditing.sides.observation import Observation
 from rlogreg.auditing.sides.r_side import RSide
 from rlogreg.errors import InputError, RlogregError
 from rlogreg.files.models import model_files
@@ -28,40 +26,9 @@ from rlogreg.model import labels
 from rlogreg.parity import compare
 
 
-class Trial(NamedTuple):
-    case: Case
-    ours: Observation
-    theirs: Observation
-    judgement: Judgement
-
-
 def try_case(r: RSide, case: Case) -> Trial:
     ours, theirs = port_side.observe(case), r.observe(case)
     return Trial(case, ours, theirs, judge(case, ours, theirs))
-
-
-def generate(count: int, seed: int) -> list[Case]:
-    """Hypothesis borrows constants from whatever modules are loaded, so the same seed gives
-    the same cases only in a process of their own."""
-    command = [
-        sys.executable,
-        "-P",
-        "-m",
-        "rlogreg.auditing.cases.generation",
-        str(count),
-        str(seed),
-    ]
-    with tempfile.TemporaryDirectory(prefix="rlogreg-") as folder:
-        settings = {
-            "PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path)),
-            "PYTHONHASHSEED": "0",
-        }
-        done = subprocess.run(
-            command, cwd=folder, env={**os.environ, **settings}, capture_output=True
-        )
-    if done.returncode:
-        raise RlogregError(f"Hypothesis failed to generate cases: {done.stderr.decode()[-500:]}")
-    return pickle.loads(done.stdout)  # type: ignore[no-any-return]
 
 
 def try_cases(
@@ -153,3 +120,17 @@ def try_saved_result(data: UserData, path: Path) -> Trial:
         )
     theirs = Observation(values)
     return Trial(data.case, data.ours, theirs, judge(data.case, data.ours, theirs))
+
+
+def try_refused_inputs(r: RSide) -> list[dict[str, str]]:
+    rows = []
+    for description, case in odd_cases():
+        theirs = r.observe(case, fits=3)
+        in_r = (
+            f"fails: {theirs.error}"
+            if theirs.error
+            else "prints " + " ".join(theirs.values["J line"])
+        )
+        refusal = port_side.observe(case).error
+        rows.append({"input": description, "r": in_r, "port": refusal or "NOT REFUSED"})
+    return rows

@@ -12,9 +12,10 @@ from typing import Any
 
 import numpy as np
 
-from rlogreg.auditing.cases.case import Case, Observation
+from rlogreg.auditing.cases.case import Case
 from rlogreg.auditing.judging.findings import Judgement, judge
 from rlogreg.auditing.sides import port_side
+from rlogreg.auditing.sides.observation import Observation
 
 _TEXTS = ("classes", "J line")
 _CASES = 24
@@ -43,14 +44,14 @@ def _to_hex(values: Any) -> Any:
 
 
 def _record() -> str:
-    from rlogreg.auditing import trials
+    from rlogreg.auditing.cases import seeded
     from rlogreg.auditing.reports import record
     from rlogreg.auditing.sides.r_side import RSide
     from rlogreg.files.tables.opening import load_iris
 
     iris = load_iris()
     cases = [Case.of_data(iris.iloc[:, :4], iris["Species"].to_numpy(object), 0.0)]
-    cases += [case for case in trials.generate(10 * _CASES, 1) if 3 < case.X.size <= _LARGEST]
+    cases += [case for case in seeded.generate(10 * _CASES, 1) if 3 < case.X.size <= _LARGEST]
     lines: list[str] = []
     with RSide() as r:
         stamp = {**dataclasses.asdict(r.build), "script": record.fingerprint(r.script)}

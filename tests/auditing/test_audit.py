@@ -8,7 +8,7 @@ import pytest
 from helpers import TOP, command, edited_script
 
 import rlogreg
-from rlogreg.auditing import trials
+from rlogreg.auditing.cases import seeded
 from rlogreg.auditing.judging import verdicts
 from rlogreg.auditing.sides.r_side import choose_script
 from rlogreg.files.tables import text_table
@@ -45,7 +45,7 @@ def test_the_default_audit(capsys, r_side, tmp_path):
 
 def test_a_seed_fixes_the_cases():
     short, long, other = (
-        trials.generate(count, seed) for count, seed in ((20, 5), (120, 5), (20, 6))
+        seeded.generate(count, seed) for count, seed in ((20, 5), (120, 5), (20, 6))
     )
     as_lists = [[case.probe.tolist() for case in cases[:20]] for cases in (short, long, other)]
     assert as_lists[0] == as_lists[1] != as_lists[2]

@@ -10,7 +10,8 @@ import scipy.optimize
 from helpers import edited_script, python
 
 import rlogreg
-from rlogreg.auditing import run, trials
+from rlogreg.auditing import run
+from rlogreg.auditing.cases import seeded
 from rlogreg.faces import r_functions
 from rlogreg.faces.result import OneVsAllFit
 from rlogreg.model import inputs, labels, training
@@ -20,7 +21,7 @@ from rlogreg.numerics.optimisers.result import Result, Status
 from rlogreg.parity.locating import find_r
 
 pytestmark = pytest.mark.r
-first_cases = functools.cache(trials.generate)
+first_cases = functools.cache(seeded.generate)
 FIRST = 40
 
 IN_R = {
@@ -117,7 +118,7 @@ IN_PYTHON = {
 
 @pytest.fixture(autouse=True)
 def _generate_once(monkeypatch):
-    monkeypatch.setattr(trials, "generate", first_cases)
+    monkeypatch.setattr(seeded, "generate", first_cases)
 
 
 def default_audit(quantity, **options):

@@ -1,10 +1,10 @@
-"""One input for both sides, and what a side made of it."""
+"""One input for both sides."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -48,41 +48,3 @@ class Case:
     def target(self, k: int) -> Floats:
         """The y of fit k. The direct calls use that of fit 0."""
         return np.asarray(self.codes == k if self.is_one_vs_all else self.y, np.float64)
-
-
-class Path(NamedTuple):
-    """An optimiser's calls in order, and where it ended."""
-
-    is_gradient: Any
-    points: Floats  # a row per call
-    costs: Floats
-    gradients: Floats
-    par: Floats
-    value: float
-
-
-@dataclass(frozen=True, eq=False)
-class Observation:
-    values: dict[str, Any]
-    """By quantity. One that this side did not give is absent."""
-    error: str = ""
-    """Why there is no fit."""
-    paths: tuple[Path, ...] = ()
-    stops: tuple[str, ...] = ()
-    settings: str = ""
-    """Those of the last optim call."""
-
-
-QUANTITIES = (
-    "data",
-    "cost",
-    "gradient",
-    "classes",
-    "theta",
-    "value",
-    "counts",
-    "code",
-    "probabilities",
-    "Final",
-    "J line",
-)

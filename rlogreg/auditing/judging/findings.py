@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from rlogreg.arrays import Floats
-from rlogreg.auditing.cases.case import QUANTITIES, Case, Observation
+from rlogreg.auditing.cases.case import Case
 from rlogreg.auditing.judging import replay, tolerances, verdicts
 from rlogreg.auditing.judging.verdicts import (
     DEPARTURE,
@@ -21,6 +21,7 @@ from rlogreg.auditing.judging.verdicts import (
     INCONCLUSIVE,
 )
 from rlogreg.auditing.sides import port_side
+from rlogreg.auditing.sides.observation import QUANTITIES, Observation
 from rlogreg.faces.r_functions import j_line
 from rlogreg.numerics import prediction
 from rlogreg.numerics.native.threads import Workers

@@ -11,9 +11,10 @@ from typing import Any
 import numpy as np
 
 from rlogreg.arrays import Floats
-from rlogreg.auditing.cases.case import Case, Observation, Path
+from rlogreg.auditing.cases.case import Case
 from rlogreg.auditing.judging import tolerances
 from rlogreg.auditing.sides import port_side
+from rlogreg.auditing.sides.observation import Observation, Path
 from rlogreg.errors import InputError
 from rlogreg.faces.optim import optim
 from rlogreg.parity import doubles

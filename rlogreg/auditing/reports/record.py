@@ -12,6 +12,7 @@ from typing import Any
 from rlogreg import __version__
 from rlogreg.auditing.judging import tolerances, verdicts
 from rlogreg.auditing.judging.findings import Judgement
+from rlogreg.auditing.judging.trial import Trial
 from rlogreg.auditing.judging.verdicts import (
     DEPARTURE,
     DIFFERENT,
@@ -20,11 +21,12 @@ from rlogreg.auditing.judging.verdicts import (
     INCONCLUSIVE,
 )
 from rlogreg.auditing.reports import tally
-from rlogreg.auditing.trials import Trial
 from rlogreg.model import distance
 from rlogreg.model.outcome import Stop
 from rlogreg.numerics.optimisers import bfgs
 from rlogreg.parity.locating import installed_version
+
+Record = dict[str, Any]
 
 _PACKAGES = ("numpy", "scipy", "numba", "pandas", "pyarrow", "rpy2", "hypothesis", "rdata")
 _FOLDERS = re.compile(r"(?<![\w.)\]/<])(?:~|[A-Za-z]:)?/(?:[^/\n'\"]+/)+")

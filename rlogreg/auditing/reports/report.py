@@ -10,9 +10,9 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from rlogreg.auditing.cases.case import QUANTITIES
 from rlogreg.auditing.judging.verdicts import PASSING
 from rlogreg.auditing.reports.blocks import Plot
+from rlogreg.auditing.sides.observation import QUANTITIES
 from rlogreg.errors import InputError, require_extra
 from rlogreg.files.atomic import check_destination, replacing
 

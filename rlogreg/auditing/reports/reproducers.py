@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from rlogreg.auditing.trials import Trial
+from rlogreg.auditing.judging.trial import Trial
 
 _R = """\
 # R and rlogreg differ in {quantity} on this input. Run with Rscript; it fails while they do.

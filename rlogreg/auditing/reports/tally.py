@@ -8,13 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from rlogreg.auditing.cases.case import QUANTITIES, Observation
 from rlogreg.auditing.judging import tolerances, verdicts
 from rlogreg.auditing.judging.findings import Finding
 from rlogreg.auditing.judging.replay import excess
+from rlogreg.auditing.judging.trial import Trial
 from rlogreg.auditing.judging.verdicts import DEPARTURE, DIFFERENT, IDENTICAL, VERDICTS
 from rlogreg.auditing.sides import port_side
-from rlogreg.auditing.trials import Trial
+from rlogreg.auditing.sides.observation import QUANTITIES, Observation
 from rlogreg.model import distance
 from rlogreg.model.outcome import Stop
 

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from rlogreg.arrays import Floats
-from rlogreg.auditing.cases.case import Case, Observation, Path
+from rlogreg.auditing.cases.case import Case
+from rlogreg.auditing.sides.observation import Observation, Path
 from rlogreg.errors import InputError
 from rlogreg.faces import r_functions
 from rlogreg.faces.optim import optim, saturation_expected

@@ -11,7 +11,8 @@ from typing import Any, Self
 import numpy as np
 
 from rlogreg.arrays import Floats
-from rlogreg.auditing.cases.case import Case, Observation, Path
+from rlogreg.auditing.cases.case import Case
+from rlogreg.auditing.sides.observation import Observation, Path
 from rlogreg.errors import InputError
 from rlogreg.files.tables.opening import Table
 from rlogreg.parity import RError, RSession

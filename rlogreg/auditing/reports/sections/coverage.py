@@ -1,0 +1,45 @@
+"""Which kinds of case were tried, and which depart from R."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from rlogreg.auditing.judging.verdicts import DEPARTURE, VERDICTS
+from rlogreg.auditing.reports.blocks import Block, Heading, Table, Text
+from rlogreg.auditing.reports.record import Record, parts_of
+
+
+def cases(record: Record) -> Iterator[Block]:
+    if generated := record["generated"]:
+        yield Heading("Generated cases by kind")
+        yield Text("Every case that was generated is counted here. A case has several kinds.")
+        outcomes = (*VERDICTS, DEPARTURE)
+        yield Table(
+            ["Kind", "Cases", *(outcome.capitalize() for outcome in outcomes)],
+            [
+                [
+                    kind,
+                    f"{sum(counts.values()):,}",
+                    *(f"{counts.get(outcome, 0):,}" for outcome in outcomes),
+                ]
+                for kind, counts in {"all": generated["counts"], **generated["kinds"]}.items()
+            ],
+        )
+    met = [
+        [part["name"], text, f"{count:,}"]
+        for part in parts_of(record)
+        for text, count in part["departures"].items()
+    ]
+    if met or record["refused_inputs"]:
+        yield Heading("Documented departures")
+        yield Text(
+            "Here the port differs from R on purpose. Such a case is not a pass; whatever it "
+            "leaves comparable is still compared, and counted in the results."
+        )
+    if met:
+        yield Table(["In", "Departure", "Cases"], met)
+    if record["refused_inputs"]:
+        yield Table(
+            ["Input", "R", "The port refuses"],
+            [list(row.values()) for row in record["refused_inputs"]],
+        )
