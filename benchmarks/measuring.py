@@ -12,7 +12,9 @@ from typing import Any
 import numpy as np
 
 from benchmarks.baseline import Baseline, seconds_per_call
-from rlogreg.auditing.sides.r_side import PUBLIC_DATA, RSide, choose_script
+from rlogreg.auditing.cases.public_data import PUBLIC_DATA
+from rlogreg.auditing.sides.r_side import LiveR
+from rlogreg.auditing.sides.scripts import choose_script
 from rlogreg.parity import RSession, compare
 
 BUDGET = 2.0  # seconds of repeats for each side
@@ -125,7 +127,7 @@ def agreement(ours: Any, theirs: Any) -> str:
 
 @functools.cache
 def _public() -> dict[str, Any]:
-    with RSide() as side:
+    with LiveR() as side:
         return {name: side.public_data(name) for name in PUBLIC_DATA}
 
 

@@ -2,10 +2,12 @@ import functools
 
 import numpy as np
 import pytest
+from helpers import has_another_script
 from hypothesis import HealthCheck, settings
 
 import rlogreg
-from rlogreg.auditing.sides.r_side import RSide, choose_script
+from rlogreg.auditing.sides.r_side import LiveR
+from rlogreg.auditing.sides.scripts import choose_script
 from rlogreg.parity import RSession
 
 settings.register_profile(
@@ -18,6 +20,12 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+def pytest_report_header():
+    if not has_another_script():
+        return "RLOGREG_R_SCRIPT names no other script: ours is NOT compared with the original"
+    return f"R script under test: {choose_script()}"
+
+
 def pytest_collection_modifyitems(items):
     for item in items:
         if {"r", "r_side"} & set(item.fixturenames):
@@ -27,7 +35,7 @@ def pytest_collection_modifyitems(items):
 @pytest.fixture(scope="session")
 def r_side():
     """The script under test, watched by the harness."""
-    with RSide() as side:
+    with LiveR() as side:
         yield side
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rlogreg.auditing.judging import tolerances
-from rlogreg.auditing.sides.r_side import bundled_script
+from rlogreg.auditing.sides.scripts import bundled_script, choose_script
 from rlogreg.cli.app import main
 from rlogreg.parity import compare
 
@@ -63,6 +63,10 @@ def objective(X, y, theta, Lambda):
     z = theta[0] + X.astype(np.longdouble) @ theta[1:]
     losses = np.logaddexp(0, -np.abs(z)) + z * ((z > 0) - np.asarray(y, float))
     return float(losses.mean() + Lambda / (2 * len(X)) * np.sum(theta[1:] ** 2))
+
+
+def has_another_script():
+    return choose_script().read_bytes() != bundled_script().read_bytes()
 
 
 def edited_script(folder, *edits, before="", after=""):

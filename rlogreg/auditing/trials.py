@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -15,9 +15,10 @@ from rlogreg.auditing.cases.shrinking import shrink
 from rlogreg.auditing.judging.findings import Finding, judge
 from rlogreg.auditing.judging.trial import Trial
 from rlogreg.auditing.judging.verdicts import DIFFERENT, IDENTICAL
-from rlogreg.auditing.sides import port_side
+from rlogreg.auditing.reports.provenance import without_folders
+from rlogreg.auditing.reports.record import RefusedInput
+from rlogreg.auditing.sides.interfaces import PythonSide, Sides
 from rlogreg.auditing.sides.observation import Observation
-from rlogreg.auditing.sides.r_side import RSide
 from rlogreg.errors import InputError, RlogregError
 from rlogreg.files.models import model_files
 from rlogreg.files.tables import columns
@@ -26,25 +27,17 @@ from rlogreg.model import labels
 from rlogreg.parity import compare
 
 
-def try_case(r: RSide, case: Case) -> Trial:
-    ours, theirs = port_side.observe(case), r.observe(case)
-    return Trial(case, ours, theirs, judge(case, ours, theirs))
+def try_case(sides: Sides, case: Case) -> Trial:
+    ours, theirs = sides.python.observe(case), sides.r.observe(case)
+    return Trial(case, ours, theirs, judge(sides.python, case, ours, theirs))
 
 
-def try_cases(
-    r: RSide, cases: Sequence[Case], progress: Callable[[float], None]
-) -> Iterator[Trial]:
-    for done, case in enumerate(cases):
-        progress(done / len(cases))
-        yield try_case(r, case)
-
-
-def shrunk(r: RSide, trial: Trial, quantity: str) -> Trial:
+def shrunk(sides: Sides, trial: Trial, quantity: str) -> Trial:
     smallest = trial
 
     def still_fails(case: Case) -> bool:
         nonlocal smallest
-        attempt = try_case(r, case)
+        attempt = try_case(sides, case)
         if fails := quantity in attempt.judgement.having(DIFFERENT):
             smallest = attempt
         return fails
@@ -58,24 +51,28 @@ class UserData(NamedTuple):
     features: list[str]
     target: str
     case: Case
-    ours: Observation
 
 
-def fit_user_data(
+def choose_user_data(
     table: Table, target: str, features: Sequence[str], drop: Sequence[str], Lambda: float
 ) -> UserData:
     X, y = columns.split_table(table, target, features, drop)
     if X.shape[1] == 0:
         raise InputError(f"{table.path} has no features, and R cannot fit without one")
     case = Case.of_data(X, y.array if y.dtype == "category" else y.to_numpy(), Lambda)
-    ours = port_side.observe(case)
-    if ours.error:
+    return UserData(table, list(X.columns), target, case)
+
+
+def _fit_user_data(python: PythonSide, data: UserData) -> Observation:
+    ours = python.observe(data.case)
+    if ours.refusal:
         raise InputError(ours.error)
-    return UserData(table, list(X.columns), target, case, ours)
+    return ours
 
 
-def try_user_data(r: RSide, data: UserData) -> Trial:
+def try_user_data(sides: Sides, data: UserData) -> Trial:
     """R fits what R read, so that a fault of our reader shows too."""
+    r, ours = sides.r, _fit_user_data(sides.python, data)
     X, y = r.read(data.table, data.features, data.target)
     reading = _compare_readings(data.case, X, y)
     theirs = r.observe(replace(data.case, X=X, y=y), data.case.fit_count)
@@ -83,9 +80,9 @@ def try_user_data(r: RSide, data: UserData) -> Trial:
         raise RlogregError(
             f"R failed while running {r.script.name} on {data.table.path}: {theirs.error}"
         )
-    fits = judge(data.case, data.ours, theirs)
+    fits = judge(sides.python, data.case, ours, theirs)
     return Trial(
-        data.case, data.ours, theirs, replace(fits, findings={"data": reading, **fits.findings})
+        data.case, ours, theirs, replace(fits, findings={"data": reading, **fits.findings})
     )
 
 
@@ -105,7 +102,7 @@ def _compare_readings(case: Case, X: Any, y: Any) -> Finding:
     return Finding(IDENTICAL)
 
 
-def try_saved_result(data: UserData, path: Path) -> Trial:
+def try_saved_result(python: PythonSide, data: UserData, path: Path) -> Trial:
     if path.suffix.lower() == ".json":
         raise InputError(
             f"--against takes a result that R saved, as .rds or .RData, not {path.name}"
@@ -118,19 +115,19 @@ def try_saved_result(data: UserData, path: Path) -> Trial:
             probabilities=model.training.probabilities[is_kept].T,
             Final=model.training.winners + 1.0,
         )
-    theirs = Observation(values)
-    return Trial(data.case, data.ours, theirs, judge(data.case, data.ours, theirs))
+    ours, theirs = _fit_user_data(python, data), Observation(values)
+    return Trial(data.case, ours, theirs, judge(python, data.case, ours, theirs))
 
 
-def try_refused_inputs(r: RSide) -> list[dict[str, str]]:
-    rows = []
+def try_refused_inputs(sides: Sides) -> list[RefusedInput]:
+    rows: list[RefusedInput] = []
     for description, case in odd_cases():
-        theirs = r.observe(case, fits=3)
+        ours, theirs = sides.python.observe(case), sides.r.observe(case, fits=3)
         in_r = (
             f"fails: {theirs.error}"
             if theirs.error
             else "prints " + " ".join(theirs.values["J line"])
         )
-        refusal = port_side.observe(case).error
-        rows.append({"input": description, "r": in_r, "port": refusal or "NOT REFUSED"})
+        refusal = ours.error if ours.refusal else "NOT REFUSED"
+        rows.append({"input": description, "r": without_folders(in_r), "port": refusal})
     return rows

@@ -14,8 +14,8 @@ import numpy as np
 
 from rlogreg.auditing.cases.case import Case
 from rlogreg.auditing.judging.findings import Judgement, judge
-from rlogreg.auditing.sides import port_side
 from rlogreg.auditing.sides.observation import Observation
+from rlogreg.auditing.sides.port_side import PortSide
 
 _TEXTS = ("classes", "J line")
 _CASES = 24
@@ -25,13 +25,13 @@ _LARGEST = 60  # cells of X, to keep the file small
 def check() -> tuple[dict[str, Any], list[Judgement]]:
     """The stamp of the R that made the vectors, and the port's verdict on each."""
     stored = json.loads((resources.files("rlogreg.data") / "vectors.json").read_text())
-    judgements = []
+    python, judgements = PortSide(), []
     for entry in stored["cases"]:
         y = np.array(entry["y"], object) if entry["is_one_vs_all"] else _from_hex(entry["y"])
         X, Lambda, probe = (_from_hex(entry[key]) for key in ("X", "Lambda", "probe"))
         case = Case(X, y, float(Lambda), probe, entry["is_one_vs_all"])
         values = {name: v if name in _TEXTS else _from_hex(v) for name, v in entry["r"].items()}
-        judgements.append(judge(case, port_side.observe(case), Observation(values)))
+        judgements.append(judge(python, case, python.observe(case), Observation(values)))
     return stored["stamp"], judgements
 
 
@@ -45,16 +45,16 @@ def _to_hex(values: Any) -> Any:
 
 def _record() -> str:
     from rlogreg.auditing.cases import seeded
-    from rlogreg.auditing.reports import record
-    from rlogreg.auditing.sides.r_side import RSide
+    from rlogreg.auditing.reports import provenance
+    from rlogreg.auditing.sides.r_side import LiveR
     from rlogreg.files.tables.opening import load_iris
 
     iris = load_iris()
     cases = [Case.of_data(iris.iloc[:, :4], iris["Species"].to_numpy(object), 0.0)]
     cases += [case for case in seeded.generate(10 * _CASES, 1) if 3 < case.X.size <= _LARGEST]
     lines: list[str] = []
-    with RSide() as r:
-        stamp = {**dataclasses.asdict(r.build), "script": record.fingerprint(r.script)}
+    with LiveR() as r:
+        stamp = {**dataclasses.asdict(r.build), "script": provenance.fingerprint(r.script)}
         for case in cases:
             seen = r.observe(case)
             is_departure = (

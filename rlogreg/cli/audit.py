@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from rlogreg.auditing.judging.verdicts import DEPARTURE, PASSING
-from rlogreg.auditing.reports.record import convergence_sentence, parts_of
+from rlogreg.auditing.reports.record import parts_of
+from rlogreg.auditing.reports.sentences import convergence_sentence
 from rlogreg.auditing.run import audit
 from rlogreg.cli import terminal
 from rlogreg.errors import printable

@@ -6,7 +6,7 @@ from importlib.util import find_spec
 
 from rlogreg.auditing import vectors
 from rlogreg.auditing.judging.verdicts import IDENTICAL
-from rlogreg.auditing.reports import record
+from rlogreg.auditing.reports import provenance
 from rlogreg.cli import terminal
 from rlogreg.errors import install_command
 from rlogreg.parity import RError, RSession, RUnavailableError
@@ -23,7 +23,7 @@ _EXTRAS = {
 @terminal.announcing_compilation()
 def run() -> bool:
     """Whether the port gives R's recorded bits. It needs no R, so a missing one is no failure."""
-    host = record.environment()
+    host = provenance.environment()
     _say(
         "rlogreg",
         f"{host['rlogreg']} on Python {host['python']}, {host['platform']}, {host['c_library']}",

@@ -11,6 +11,7 @@ import numpy as np
 
 from rlogreg.arrays import Floats
 from rlogreg.errors import ConvergenceWarning, InputError
+from rlogreg.faces import watching
 from rlogreg.faces.optim import is_saturation_expected
 from rlogreg.faces.result import OneVsAllFit
 from rlogreg.model import inputs, training
@@ -144,6 +145,7 @@ def j_line(cost: float) -> str:
 
 
 def _announce(outcomes: Sequence[Outcome], classes: Any, solver: str, verbose: bool) -> None:
+    watching.note(outcomes)
     if verbose:
         print("\n".join(j_line(outcome.cost) for outcome in outcomes))
     if text := warning_text(outcomes, classes, solver_named(solver)):

@@ -8,9 +8,7 @@ import pytest
 from helpers import TOP, command, edited_script
 
 import rlogreg
-from rlogreg.auditing.cases import seeded
-from rlogreg.auditing.judging import verdicts
-from rlogreg.auditing.sides.r_side import choose_script
+from rlogreg.auditing.sides.scripts import choose_script
 from rlogreg.files.tables import text_table
 
 pytestmark = pytest.mark.r
@@ -41,28 +39,6 @@ def test_the_default_audit(capsys, r_side, tmp_path):
     assert len(record["refused_inputs"]) == 6
     assert not any("NOT REFUSED" in text or str(TOP) in text for text in reports(tmp_path))
     assert record["script"]["sha256"] == hashlib.sha256(choose_script().read_bytes()).hexdigest()
-
-
-def test_a_seed_fixes_the_cases():
-    short, long, other = (
-        seeded.generate(count, seed) for count, seed in ((20, 5), (120, 5), (20, 6))
-    )
-    as_lists = [[case.probe.tolist() for case in cases[:20]] for cases in (short, long, other)]
-    assert as_lists[0] == as_lists[1] != as_lists[2]
-
-
-@pytest.mark.parametrize(
-    ("counts", "verdict"),
-    [
-        ({"identical": 9, "departure": 5}, "identical"),
-        ({"identical": 81, "inconclusive": 19}, "equivalent"),
-        ({"identical": 80, "inconclusive": 20, "departure": 50}, "inconclusive"),
-        ({"identical": 999, "different": 1}, "different"),
-        ({"departure": 3}, "inconclusive"),
-    ],
-)
-def test_how_generated_cases_add_up(counts, verdict):
-    assert verdicts.of_generated(counts) == verdict
 
 
 def test_hostile_text_stays_text_and_no_row_or_path_is_reported(

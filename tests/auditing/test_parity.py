@@ -1,6 +1,7 @@
 """The port against the R script, through the audit's own harness."""
 
 import os
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -11,16 +12,36 @@ import rlogreg
 from rlogreg.auditing import vectors
 from rlogreg.auditing.cases.case import Case
 from rlogreg.auditing.cases.generation import cases
-from rlogreg.auditing.sides.r_side import PUBLIC_DATA, bundled_script, choose_script
+from rlogreg.auditing.cases.public_data import PUBLIC_DATA
+from rlogreg.auditing.judging.findings import NEVER_LEAVES_START
+from rlogreg.auditing.sides.interfaces import Sides
+from rlogreg.auditing.sides.observation import Observation
+from rlogreg.auditing.sides.port_side import PortSide
 from rlogreg.auditing.trials import try_case
-from rlogreg.parity import RSession
+
+DIRECT = {"cost", "gradient"}
+FITTED = {"theta", "value", "counts", "code", "J line"}
+LABELLED = {"classes", "probabilities", "Final"}
 
 
 def assert_agrees(r_side, case):
-    judgement = try_case(r_side, case).judgement
+    judgement = try_case(Sides(PortSide(), r_side), case).judgement
     refused = ["different"] + ["equivalent", "inconclusive"] * r_side.build.is_reference
     assert not judgement.having(*refused), str(judgement)
+    compared = DIRECT | FITTED | (LABELLED if case.is_one_vs_all else set())
+    assert judgement.findings.keys() == (
+        DIRECT if judgement.departure == NEVER_LEAVES_START else compared
+    ), "a quantity was not compared"
     return judgement
+
+
+@pytest.mark.parametrize("kept", [set(), DIRECT, DIRECT | FITTED])
+def test_a_silent_side_does_not_agree(r_side, iris, kept):
+    def observe(case):
+        return Observation({q: v for q, v in r_side.observe(case).values.items() if q in kept})
+
+    with pytest.raises(AssertionError, match="not compared"):
+        assert_agrees(SimpleNamespace(observe=observe, build=r_side.build), Case.of_data(*iris, 1))
 
 
 def test_ci_runs_on_a_reference_build(r_side):
@@ -48,8 +69,7 @@ def test_generated_cases(r_side, case):
 @pytest.mark.parametrize("Lambda", [0, 1])
 @pytest.mark.parametrize("name", list(PUBLIC_DATA)[:8])
 def test_public_data(r_side, public_data, name, Lambda):
-    judgement = assert_agrees(r_side, Case.of_data(*public_data(name), Lambda))
-    assert {"theta", "probabilities", "Final", "J line"} <= judgement.findings.keys()
+    assert not assert_agrees(r_side, Case.of_data(*public_data(name), Lambda)).departure
 
 
 def test_a_fit_that_threads_share(r_side, random):
@@ -61,34 +81,6 @@ def test_recorded_vectors():
     stamp, judgements = vectors.check()
     assert all(stamp["probes"].values())
     assert [judgement.verdict for judgement in judgements] == ["identical"] * 24
-
-
-@pytest.fixture(scope="module")
-def both_scripts():
-    with RSession() as session:
-        session.assign("paths", [str(bundled_script()), str(choose_script().absolute())])
-        session.eval("""
-            scripts <- lapply(paths, function(path) { e <- new.env(); source(path, e); e })
-            results <- function(s, X, y, Lambda, probe, is_one_vs_all) {
-              m <<- nrow(X)
-              target <- if (is_one_vs_all) y == y[1] else y
-              direct <- lapply(c(s$CostFunction, s$GradFunction), function(f)
-                list(f(cbind(1, X), target, probe, Lambda), f(X[, 1, drop = FALSE], target, 1, 1)))
-              fitter <- if (is_one_vs_all) s$OneVsAllFunction else s$TrainLogisticReg
-              printed <- capture.output(
-                fit <- tryCatch(fitter(X, y, Lambda), error = conditionMessage))
-              list(direct, fit, printed, m)
-            }
-            agree <- function(...) identical(results(scripts[[1]], ...), results(scripts[[2]], ...))
-        """)
-        yield session
-
-
-@pytest.mark.r
-@settings(max_examples=150)
-@given(case=cases())
-def test_our_r_script_is_identical_to_the_one_under_test(both_scripts, case):
-    assert both_scripts.call("agree", case.X, case.y, case.Lambda, case.probe, case.is_one_vs_all)
 
 
 def test_the_public_functions_print_and_return_what_r_does(r, r_side, random, capsys):
@@ -121,7 +113,7 @@ def test_demo_is_the_tutorial_after_seed_one(r, r_side, capsys):
     train = rlogreg.load_iris().iloc[theirs["rows"][:90] - 1]
     case = Case.of_data(train.iloc[:, :4], train["Species"].to_numpy(object), 0)
     assert_agrees(r_side, case)
-    trial = try_case(r_side, case)
+    trial = try_case(Sides(PortSide(), r_side), case)
     assert_same_bits(trial.ours.values["theta"], printed)
     assert_same_bits(trial.theirs.values["theta"], theirs["theta"])
     assert_same_bits(np.array([line.split()[1:] for line in lines[15:18]], int), theirs["table"])

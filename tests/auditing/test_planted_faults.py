@@ -10,9 +10,8 @@ import scipy.optimize
 from helpers import edited_script, python
 
 import rlogreg
-from rlogreg.auditing import run
+from rlogreg.auditing import gathering
 from rlogreg.auditing.cases import seeded
-from rlogreg.faces import r_functions
 from rlogreg.faces.result import OneVsAllFit
 from rlogreg.model import inputs, labels, training
 from rlogreg.model.solvers import as_r
@@ -83,8 +82,8 @@ def float32(patch):
 
 
 def cost_off_by_1e_9(patch):
-    plain = r_functions.CostFunction
-    patch(r_functions, "CostFunction", lambda *arguments: plain(*arguments) * (1 + 1e-9))
+    plain = rlogreg.CostFunction
+    patch(rlogreg, "CostFunction", lambda *arguments: plain(*arguments) * (1 + 1e-9))
 
 
 def sorted_classes(patch):
@@ -129,7 +128,7 @@ def default_audit(quantity, **options):
 
 @pytest.fixture
 def _no_shrinking(monkeypatch):
-    monkeypatch.setattr(run, "_SHRUNK_FAILURES", 0)
+    monkeypatch.setattr(gathering, "_SHRUNK_FAILURES", 0)
 
 
 @pytest.mark.usefixtures("_no_shrinking")

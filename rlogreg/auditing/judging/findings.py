@@ -20,8 +20,9 @@ from rlogreg.auditing.judging.verdicts import (
     IDENTICAL,
     INCONCLUSIVE,
 )
-from rlogreg.auditing.sides import port_side
+from rlogreg.auditing.sides.interfaces import PythonSide
 from rlogreg.auditing.sides.observation import QUANTITIES, Observation
+from rlogreg.errors import FeaturesTooLargeError
 from rlogreg.faces.r_functions import j_line
 from rlogreg.numerics import prediction
 from rlogreg.numerics.native.threads import Workers
@@ -64,24 +65,25 @@ class Judgement:
         return "; ".join(f"{q}: {self.findings[q].verdict} ({self.findings[q].note})" for q in odd)
 
 
-def judge(case: Case, ours: Observation, theirs: Observation) -> Judgement:
+def judge(python: PythonSide, case: Case, ours: Observation, theirs: Observation) -> Judgement:
     """Compares the quantities that R's side has."""
     departure = ""
     r_value, r_counts = theirs.values.get("value", ()), theirs.values.get("counts", ())
     r_never_left = "non-finite" in theirs.error or any(
-        math.isnan(value) and counts[1] == 1
-        for value, counts in zip(r_value, r_counts, strict=True)
+        math.isnan(value) and gradient_calls == 1
+        for value, (_, gradient_calls) in zip(r_value, r_counts, strict=True)
     )
-    if "too large for R's optimiser" in ours.error and r_never_left:
+    if ours.refusal is FeaturesTooLargeError and r_never_left:
         departure = NEVER_LEAVES_START
     elif "Final" in ours.values.get("classes", ()):
         departure = CLASS_NAMED_FINAL
 
-    pair = _Pair(case, ours, theirs)
+    pair = _Pair(python, case, ours, theirs)
     shared = [name for name in QUANTITIES if name in ours.values and name in theirs.values]
     findings = {name: pair.finding(name) for name in shared}
     if (ours.error or theirs.error) and departure != NEVER_LEAVES_START:
-        note = f"R fails: {theirs.error}" if theirs.error else f"the port refuses: {ours.error}"
+        verb = "refuses" if ours.refusal else "fails"
+        note = f"R fails: {theirs.error}" if theirs.error else f"the port {verb}: {ours.error}"
         lost = [q for q in QUANTITIES if (q in ours.values) != (q in theirs.values)] or ["theta"]
         findings[lost[0]] = Finding(DIFFERENT, note=note)
     return Judgement(findings, departure)
@@ -89,6 +91,7 @@ def judge(case: Case, ours: Observation, theirs: Observation) -> Judgement:
 
 @dataclass
 class _Pair:
+    python: PythonSide
     case: Case
     ours: Observation
     theirs: Observation
@@ -133,7 +136,8 @@ class _Pair:
             by_fit = replay.excess(ours, theirs, tolerances.for_theta(theirs)).max(axis=1)
             objection = "" if by_fit.max() <= 1 else self._objection
             remark = "; ".join(filter(None, [self._parting(int(by_fit.argmax())), objection]))
-            return *_graded(float(by_fit.max()), objection)[:2], remark
+            verdict, worst, _ = _graded(float(by_fit.max()), objection)
+            return verdict, worst, remark
         if name == "value":
             return _graded(
                 float(replay.excess(ours, theirs, tolerances.FITTED).max()), self._objection
@@ -195,12 +199,12 @@ class _Pair:
     def _objection(self) -> str:
         if "value" not in self.theirs.values:
             return "a saved result has no optimiser calls to replay; audit with a live R"
-        return replay.objection(self.case, self.ours, self.theirs)
+        return replay.objection(self.python, self.case, self.ours, self.theirs)
 
     def _parting(self, k: int) -> str:
         if k >= min(len(self.theirs.paths), self.case.fit_count):
             return ""
-        parting = replay.first_parting(port_side.trace(self.case, k), self.theirs.paths[k])
+        parting = replay.first_parting(self.python.trace(self.case, k), self.theirs.paths[k])
         return f"the paths of fit {k + 1} first part at {parting}"
 
 

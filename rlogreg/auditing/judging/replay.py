@@ -13,8 +13,8 @@ import numpy as np
 from rlogreg.arrays import Floats
 from rlogreg.auditing.cases.case import Case
 from rlogreg.auditing.judging import tolerances
-from rlogreg.auditing.sides import port_side
-from rlogreg.auditing.sides.observation import Observation, Path
+from rlogreg.auditing.sides.interfaces import PythonSide
+from rlogreg.auditing.sides.observation import Call, Observation, Path
 from rlogreg.errors import InputError
 from rlogreg.faces.optim import optim
 from rlogreg.parity import doubles
@@ -26,7 +26,7 @@ class _LeftPath(Exception):
     """Our optimiser asked for something that R's did not."""
 
 
-def objection(case: Case, ours: Observation, theirs: Observation) -> str:
+def objection(python: PythonSide, case: Case, ours: Observation, theirs: Observation) -> str:
     """Why rounding does not explain the difference; empty if it does."""
     fits = len(ours.values["theta"])
     if len(theirs.paths) != fits or theirs.values["theta"].shape != ours.values["theta"].shape:
@@ -40,21 +40,21 @@ def objection(case: Case, ours: Observation, theirs: Observation) -> str:
             for q in ("theta", "value", "counts", "code")
         ):
             continue
-        if reason := _objection_to_fit(case, k, path, ours, theirs):
+        if reason := _objection_to_fit(python, case, k, path, ours, theirs):
             return f"fit {k + 1}: {reason}"
     return ""
 
 
 def _objection_to_fit(
-    case: Case, k: int, path: Path, ours: Observation, theirs: Observation
+    python: PythonSide, case: Case, k: int, path: Path, ours: Observation, theirs: Observation
 ) -> str:
     if not _same(path.par, theirs.values["theta"][k]):
         return "the script does not return its optimiser's result"
-    if reason := _arithmetic_objection(case, case.target(k), path):
+    if reason := _arithmetic_objection(python, case, case.target(k), path):
         return reason
     if reason := _optimiser_objection(path, theirs.values["code"][k]):
         return reason
-    own = port_side.trace(case, k)
+    own = python.trace(case, k)
     retraced = own.par, own.value, (len(own.costs), len(own.gradients))
     if not all(
         _same(a, ours.values[q][k])
@@ -88,7 +88,7 @@ def excess(ours: Floats, theirs: Floats, allowed: Any) -> Floats:
         )
 
 
-def _arithmetic_objection(case: Case, y: Floats, path: Path) -> str:
+def _arithmetic_objection(python: PythonSide, case: Case, y: Floats, path: Path) -> str:
     size = max(1, _CELLS_AT_ONCE // len(y))
     for name, is_gradient, results in (
         ("cost", False, path.costs),
@@ -97,7 +97,7 @@ def _arithmetic_objection(case: Case, y: Floats, path: Path) -> str:
         calls = np.flatnonzero(path.is_gradient == is_gradient)
         for start in range(0, len(calls), size):
             points, theirs = path.points[calls[start : start + size]], results[start : start + size]
-            evaluate = port_side.gradient if is_gradient else port_side.cost
+            evaluate = python.gradient if is_gradient else python.cost
             ours = np.array([evaluate(case, y, point) for point in points])
             if is_gradient:
                 over = gradient_excess(case, points, ours, theirs).max(axis=1)
@@ -110,7 +110,7 @@ def _arithmetic_objection(case: Case, y: Floats, path: Path) -> str:
 
 
 def _optimiser_objection(path: Path, code: float) -> str:
-    calls, done = _calls(path), 0
+    calls, done = path.calls(), 0
 
     def recalled(is_gradient: bool, x: Floats) -> Floats:
         nonlocal done
@@ -124,7 +124,10 @@ def _optimiser_objection(path: Path, code: float) -> str:
 
     try:
         found = optim(
-            np.zeros(len(path.par)), lambda x: recalled(False, x), lambda x: recalled(True, x)
+            np.zeros(len(path.par)),
+            lambda x: recalled(False, x),
+            lambda x: recalled(True, x),
+            method="BFGS",
         )
     except (_LeftPath, InputError):
         return f"fed R's own values, our optimiser leaves R's path at call {done + 1}"
@@ -141,25 +144,29 @@ def _optimiser_objection(path: Path, code: float) -> str:
 
 def first_parting(ours: Path, theirs: Path) -> str:
     """The first optimiser call at which the two paths are not the same bits."""
-    names = ("cost", "gradient")
-    sides = [_calls(ours), _calls(theirs)]
-    for number, (a, b) in enumerate(zip(*sides, strict=False), 1):
-        if a[0] != b[0]:
-            return f"call {number}: Python asks for the {names[a[0]]}, R for the {names[b[0]]}"
-        for what, part in ((f"point of the {names[a[0]]}", 1), (names[a[0]], 2)):
-            if a[part].shape != b[part].shape:
-                return f"call {number}: the {what} has another length"
-            if not _same(a[part], b[part]):
-                j = int(doubles.same_bits(a[part], b[part]).argmin())
-                python, r = doubles.show_apart(a[part][j], b[part][j])
-                element = f" in element {j + 1}" if len(a[part]) > 1 else ""
-                return f"call {number}: the {what} differs{element} (Python {python}, R {r})"
-    if len(sides[0]) == len(sides[1]):
+    our_calls, r_calls = ours.calls(), theirs.calls()
+    for number, pair in enumerate(zip(our_calls, r_calls, strict=False), 1):
+        if difference := _difference(*pair):
+            return f"call {number}: {difference}"
+    made, r_made = len(our_calls), len(r_calls)
+    if made == r_made:
         return "no call: the paths are the same, and the difference arises outside the optimiser"
-    return f"call {min(map(len, sides)) + 1}: Python makes {len(sides[0])} calls, R {len(sides[1])}"
+    return f"call {min(made, r_made) + 1}: Python makes {made} calls, R {r_made}"
 
 
-def _calls(path: Path) -> list[tuple[bool, Floats, Floats]]:
-    results: tuple[Any, Any] = iter(path.costs), iter(path.gradients)
-    pairs = zip(path.is_gradient.tolist(), path.points, strict=True)
-    return [(kind, point, np.atleast_1d(next(results[kind]))) for kind, point in pairs]
+def _difference(ours: Call, theirs: Call) -> str:
+    name, r_name = ("gradient" if call.is_gradient else "cost" for call in (ours, theirs))
+    if name != r_name:
+        return f"Python asks for the {name}, R for the {r_name}"
+    for what, a, b in (
+        (f"point of the {name}", ours.point, theirs.point),
+        (name, ours.result, theirs.result),
+    ):
+        if a.shape != b.shape:
+            return f"the {what} has another length"
+        if not _same(a, b):
+            j = int(doubles.same_bits(a, b).argmin())
+            python, r = doubles.show_apart(a[j], b[j])
+            element = f" in element {j + 1}" if len(a) > 1 else ""
+            return f"the {what} differs{element} (Python {python}, R {r})"
+    return ""

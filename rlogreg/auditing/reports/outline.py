@@ -4,17 +4,14 @@ from __future__ import annotations
 
 from rlogreg.auditing.reports.blocks import Block, Heading, Table, Text
 from rlogreg.auditing.reports.record import Record, parts_of
-from rlogreg.auditing.reports.sections import convergence, coverage, examples, method, results
+from rlogreg.auditing.reports.sections import convergence, coverage, method, results, single_cases
 
 
 def of(record: Record) -> list[Block]:
     parts = parts_of(record)
     # Where there are many data sets, those that pass are not shown in detail.
-    shown = [
-        part
-        for part in parts
-        if part["example"] and (part["example"]["cost_paths"] or len(parts) < 3)
-    ]
+    found = [example for part in parts if (example := part["example"])]
+    shown = [example for example in found if example["cost_paths"] or len(parts) < 3]
     return [
         Heading("rlogreg equivalence audit", 1),
         Text(record["summary"], is_verdict=True),
@@ -22,8 +19,8 @@ def of(record: Record) -> list[Block]:
         *method.scope(record),
         *method.settings(record),
         Heading("Side by side"),
-        *(block for part in shown for block in examples.side_by_side(part["example"])),
-        *examples.figures(parts, shown),
+        *(block for example in shown for block in single_cases.side_by_side(example)),
+        *single_cases.figures(parts, shown),
         *coverage.cases(record),
         *convergence.convergence(record),
         *method.provenance(record),

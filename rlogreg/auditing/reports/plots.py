@@ -3,19 +3,19 @@
 from __future__ import annotations
 
 import io
-from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from rlogreg.auditing.reports.record import CostPaths, Part
 from rlogreg.auditing.reports.tally import SPREAD_POWERS
 
 _WITH_TOLERANCE = ("cost", "gradient", "theta", "value", "probabilities")
 _BLUE, _ORANGE, _GREEN = "#0072b2", "#d55e00", "#007a5a"
 
 
-def error_spread(parts: list[dict[str, Any]]) -> str:
+def error_spread(parts: list[Part]) -> str:
     """A grid of counts, because on the reference build every error is zero."""
     bins = ["same bits", *map(str, SPREAD_POWERS)]
     names = [name for name in _WITH_TOLERANCE if any(name in part["quantities"] for part in parts)]
@@ -52,16 +52,16 @@ def error_spread(parts: list[dict[str, Any]]) -> str:
     return _svg(figure)
 
 
-def cost_paths(fits: list[dict[str, list[Any]]]) -> str:
+def cost_paths(fits: list[CostPaths]) -> str:
     figure = Figure(figsize=(8.5, 2.8))
     for k, (axes, fit) in enumerate(
         zip(figure.subplots(1, len(fits), squeeze=False)[0], fits, strict=True)
     ):
-        for side, label, colour, width in (
-            ("r", "R", "#f0b27a", 5.0),
-            ("python", "Python", _BLUE, 1.2),
+        for costs, label, colour, width in (
+            (fit["r"], "R", "#f0b27a", 5.0),
+            (fit["python"], "Python", _BLUE, 1.2),
         ):
-            lowest = np.fmin.accumulate(np.array([float(cost) for cost in fit[side]]))
+            lowest = np.fmin.accumulate(np.array([float(cost) for cost in costs]))
             if len(lowest):
                 axes.plot(
                     np.arange(len(lowest)) + 1, lowest, color=colour, linewidth=width, label=label

@@ -12,6 +12,7 @@ from typing import Any
 
 from rlogreg.auditing.judging.verdicts import PASSING
 from rlogreg.auditing.reports.blocks import Plot
+from rlogreg.auditing.reports.record import Record
 from rlogreg.auditing.sides.observation import QUANTITIES
 from rlogreg.errors import InputError, require_extra
 from rlogreg.files.atomic import check_destination, replacing
@@ -33,13 +34,13 @@ class Report:
         By file name, the scripts that reproduce a failure on a small example.
     """
 
-    record: dict[str, Any] = field(repr=False)
+    record: Record = field(repr=False)
     scripts: dict[str, str] = field(repr=False)
 
     @property
     def verdict(self) -> str:
         """One of "identical", "equivalent", "inconclusive" or "different"."""
-        return str(self.record["verdict"])
+        return self.record["verdict"]
 
     @property
     def quantities(self) -> dict[str, str]:
@@ -55,10 +56,10 @@ class Report:
         return self.passed
 
     def __getitem__(self, name: str) -> Any:
-        return self.record[name]
+        return dict(self.record)[name]
 
     def __repr__(self) -> str:
-        return str(self.record["summary"])
+        return self.record["summary"]
 
     def save(self, folder: str | PathLike[str]) -> None:
         """Write report.json, report.md and report.html, with their plots and `scripts`.

@@ -43,7 +43,7 @@ import numpy as np
 from numpy import inf, nan  # noqa: F401
 
 from rlogreg.auditing.cases.case import Case
-from rlogreg.auditing.sides.port_side import observe
+from rlogreg.auditing.sides.port_side import PortSide
 from rlogreg.parity import assert_parity
 
 X = np.array({X})
@@ -53,7 +53,7 @@ Theta = np.array({probe})
 from_r = {expected}
 
 # Calls CostFunction and GradFunction at Theta, then fits as {fit} does.
-seen = observe(Case(X, y, Lambda, Theta, is_one_vs_all={is_one_vs_all}))
+seen = PortSide().observe(Case(X, y, Lambda, Theta, is_one_vs_all={is_one_vs_all}))
 print(seen.error or seen.values)
 assert_parity(np.ravel(seen.values.get({quantity!r}, [])).tolist(), from_r)
 '''

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections import Counter, defaultdict
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,7 +13,9 @@ from rlogreg.auditing.judging.findings import Finding
 from rlogreg.auditing.judging.replay import excess
 from rlogreg.auditing.judging.trial import Trial
 from rlogreg.auditing.judging.verdicts import DEPARTURE, DIFFERENT, IDENTICAL, VERDICTS
-from rlogreg.auditing.sides import port_side
+from rlogreg.auditing.reports.provenance import without_folders
+from rlogreg.auditing.reports.record import Convergence, CostPaths, Quantity, Values, WorstError
+from rlogreg.auditing.sides.interfaces import PythonSide
 from rlogreg.auditing.sides.observation import QUANTITIES, Observation
 from rlogreg.model import distance
 from rlogreg.model.outcome import Stop
@@ -21,6 +23,11 @@ from rlogreg.model.outcome import Stop
 SPREAD_POWERS = range(-8, 5)
 """Bins of error over tolerance: up to that power of ten, and in the last anything more."""
 _PLOTTED_FITS = 3
+
+
+class Featured(NamedTuple):
+    name: str
+    trial: Trial
 
 
 class Tally:
@@ -33,11 +40,12 @@ class Tally:
         self.kinds: dict[str, Counter[str]] = defaultdict(Counter)
         self.failures: dict[str, Trial] = {}
         """The first different trial for each quantity that is the first to go wrong in one."""
-        self.featured: tuple[str, Trial] | None = None
+        self.featured: Featured | None = None
         self._counts: dict[str, Counter[str]] = defaultdict(Counter)
         self._spread: dict[str, Counter[str]] = defaultdict(Counter)
-        self._worst: dict[str, dict[str, Any]] = defaultdict(dict)
-        self._notes: dict[str, tuple[int, str]] = {}
+        self._worst: dict[str, dict[str, WorstError]] = defaultdict(dict)
+        self._notes: dict[str, str] = {}
+        """For each quantity, on the first of its worst findings."""
 
     def add(self, name: str, trial: Trial) -> None:
         judgement = trial.judgement
@@ -52,21 +60,22 @@ class Tally:
         self.stops.update(r_stops(trial))
         if different := judgement.having(DIFFERENT):
             self.failures.setdefault(different[0], trial)
-        if self.featured is None or _interest(trial) > _interest(self.featured[1]):
-            self.featured = name, trial
+        if self.featured is None or _interest(trial) > _interest(self.featured.trial):
+            self.featured = Featured(name, trial)
 
     def _add_finding(self, name: str, quantity: str, finding: Finding) -> None:
+        so_far = verdicts.worst([IDENTICAL, *self._counts[quantity]])
+        if VERDICTS.index(finding.verdict) > VERDICTS.index(so_far):
+            self._notes[quantity] = without_folders(f"{name}: {finding.note}")  # R may name files
         self._counts[quantity][finding.verdict] += 1
         if finding.verdict == IDENTICAL:
             self._spread[quantity]["same bits"] += 1
         elif finding.excess is not None:
             clipped = min(max(finding.excess, 10.0 ** SPREAD_POWERS[0]), 10.0 ** SPREAD_POWERS[-1])
             self._spread[quantity][str(math.ceil(math.log10(clipped)))] += 1
-        rank = VERDICTS.index(finding.verdict)
-        if rank > self._notes.get(quantity, (0, ""))[0]:
-            self._notes[quantity] = rank, f"{name}: {finding.note}"
         for measure, worst in finding.worst.items():
-            if worst.error >= self._worst[quantity].get(measure, {"error": 0.0})["error"]:
+            known = self._worst[quantity].get(measure)
+            if known is None or worst.error >= float(known["error"]):
                 position = [i + 1 for i in worst.index]
                 self._worst[quantity][measure] = {
                     "error": worst.error,
@@ -76,14 +85,14 @@ class Tally:
                     "r": worst.r,
                 }
 
-    def quantities(self, *, generated: bool) -> dict[str, Any]:
+    def quantities(self, *, generated: bool) -> dict[str, Quantity]:
         return {
             quantity: {
                 "verdict": verdicts.of_generated(counts) if generated else verdicts.worst(counts),
                 "counts": dict(counts),
                 "worst": self._worst[quantity],
                 "spread": dict(self._spread[quantity]),
-                "note": self._notes.get(quantity, (0, ""))[1],
+                "note": self._notes.get(quantity, ""),
             }
             for quantity in QUANTITIES
             if (counts := self._counts.get(quantity))
@@ -111,7 +120,7 @@ def r_stops(trial: Trial) -> list[str]:
     return [trial.ours.stops[k] if agree[k] else stop for k, stop in enumerate(by_code)]
 
 
-def side_by_side(trial: Trial) -> dict[str, Any]:
+def side_by_side(trial: Trial) -> Values:
     def shown(side: Observation) -> dict[str, Any]:
         per_row = ("probabilities", "Final")
         return {
@@ -121,24 +130,24 @@ def side_by_side(trial: Trial) -> dict[str, Any]:
     return {"python": shown(trial.ours), "r": shown(trial.theirs)}
 
 
-def cost_paths(trial: Trial) -> list[dict[str, Any]]:
+def cost_paths(python: PythonSide, trial: Trial) -> list[CostPaths]:
     """Every cost that each side's optimiser saw, for the first fits."""
     if "theta" not in trial.ours.values:
         return []
     paths = trial.theirs.paths
     return [
         {
-            "python": port_side.trace(trial.case, k).costs.tolist(),
+            "python": python.trace(trial.case, k).costs.tolist(),
             "r": paths[k].costs.tolist() if k < len(paths) else [],
         }
         for k in range(min(trial.case.fit_count, _PLOTTED_FITS))
     ]
 
 
-def convergence(trial: Trial) -> list[dict[str, Any]]:
+def convergence(trial: Trial) -> list[Convergence]:
     """How far R's own theta is from the optimum; empty if it is no theta for this data."""
     case, theirs = trial.case, trial.theirs.values
-    is_comparable = theirs.get("classes") == trial.ours.values["classes"] and (
+    is_comparable = theirs.get("classes", []) == trial.ours.values.get("classes") and (
         theirs["theta"].shape == trial.ours.values["theta"].shape
         and np.isfinite(theirs["theta"]).all()
     )

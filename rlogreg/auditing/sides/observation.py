@@ -2,10 +2,20 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from rlogreg.arrays import Floats
+from rlogreg.errors import InputError
+
+
+class Call(NamedTuple):
+    is_gradient: bool
+    point: Floats
+    result: Floats
 
 
 class Path(NamedTuple):
@@ -18,6 +28,13 @@ class Path(NamedTuple):
     par: Floats
     value: float
 
+    def calls(self) -> list[Call]:
+        costs, gradients = iter(self.costs), iter(self.gradients)
+        return [
+            Call(is_gradient, point, np.atleast_1d(next(gradients if is_gradient else costs)))
+            for is_gradient, point in zip(self.is_gradient.tolist(), self.points, strict=True)
+        ]
+
 
 @dataclass(frozen=True, eq=False)
 class Observation:
@@ -25,6 +42,8 @@ class Observation:
     """By quantity. One that this side did not give is absent."""
     error: str = ""
     """Why there is no fit."""
+    refusal: type[InputError] | None = None
+    """The kind of that error, if it was raised on purpose."""
     paths: tuple[Path, ...] = ()
     stops: tuple[str, ...] = ()
     settings: str = ""
@@ -44,3 +63,8 @@ QUANTITIES = (
     "Final",
     "J line",
 )
+
+
+def j_lines(printed: Iterable[str]) -> list[str]:
+    """Whatever else a fit prints is its own affair."""
+    return [line for line in printed if line.startswith('[1] "J ')]

@@ -1,19 +1,18 @@
-"""What an R script does with a case."""
+"""The R side that is a live R, running a script under harness.R."""
 
 from __future__ import annotations
 
-import os
-from importlib import resources
 from os import PathLike
 from pathlib import Path as FilePath
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from rlogreg.arrays import Floats
 from rlogreg.auditing.cases.case import Case
-from rlogreg.auditing.sides.observation import Observation, Path
-from rlogreg.errors import InputError
+from rlogreg.auditing.cases.public_data import PUBLIC_DATA
+from rlogreg.auditing.sides.observation import Observation, Path, j_lines
+from rlogreg.auditing.sides.scripts import choose_script
 from rlogreg.files.tables.opening import Table
 from rlogreg.parity import RError, RSession
 from rlogreg.parity.r_build import probe
@@ -21,38 +20,11 @@ from rlogreg.rlang.conversion import to_python
 from rlogreg.rlang.values import RValue
 
 TIMEOUT = 30.0
+_HEAD = 6  # single numbers at the start of a run
 _SECONDS_PER_CELL_AND_FIT = 1e-4  # some fifty times what R needs
 
-PUBLIC_DATA = {  # R's package, its name there, and the target
-    "iris": ("datasets", "iris", "Species"),
-    "mtcars": ("datasets", "mtcars", "cyl"),
-    "Pima": ("mlbench", "PimaIndiansDiabetes", "diabetes"),
-    "Sonar": ("mlbench", "Sonar", "Class"),
-    "Glass": ("mlbench", "Glass", "Type"),
-    "Vehicle": ("mlbench", "Vehicle", "Class"),
-    "Satellite": ("mlbench", "Satellite", "classes"),
-    "spam": ("kernlab", "spam", "type"),
-    "LetterRecognition": ("mlbench", "LetterRecognition", "lettr"),
-    "Shuttle": ("mlbench", "Shuttle", "Class"),
-}
 
-
-def bundled_script() -> FilePath:
-    """Installing moves reference_r into the package; in a checkout it lies beside it."""
-    package = FilePath(str(resources.files("rlogreg")))
-    home = package if (package / "reference_r").is_dir() else package.parent
-    return home / "reference_r" / "logistic.R"
-
-
-def choose_script(script: str | PathLike[str] | None = None) -> FilePath:
-    """The given script, else RLOGREG_R_SCRIPT, else the project's own."""
-    path = FilePath(script or os.environ.get("RLOGREG_R_SCRIPT") or bundled_script())
-    if not path.is_file():
-        raise InputError(f"there is no R script {path}; check --r-script and RLOGREG_R_SCRIPT")
-    return path
-
-
-class RSide:
+class LiveR:
     """A live R with the script loaded and its optim calls watched."""
 
     def __init__(self, script: str | PathLike[str] | None = None, timeout: float = TIMEOUT) -> None:
@@ -98,7 +70,6 @@ class RSide:
         return _as_data(self.session.call_raw(".rlogreg_public_data", *PUBLIC_DATA[name]))
 
     def read(self, table: Table, features: list[str], target: str) -> tuple[Floats, Any]:
-        """The features and labels that R reads from the table's file."""
         names = list(table.frame.columns)
         places = dict(zip(names, table.positions or range(len(names)), strict=True))
         layout = {}
@@ -130,7 +101,7 @@ def _as_data(reply: RValue) -> tuple[Floats, Any]:
 def _as_observation(parts: dict[str, RValue]) -> Observation:
     error = parts.pop("error").data[0] if "error" in parts else ""
     settings = parts.pop("settings").data[0]
-    runs = [run.data for run in parts.pop("runs").data]
+    runs = [_as_run(run.data) for run in parts.pop("runs").data]
     values = {
         name: to_python(part) if "dim" in part.attributes else part.data
         for name, part in parts.items()
@@ -138,18 +109,27 @@ def _as_observation(parts: dict[str, RValue]) -> Observation:
     printed = values.pop("printed", [])
     if "theta" not in values:
         return Observation(values, error)
-    # Whatever else a script prints is its own affair.
-    values["J line"] = [line for line in printed if line.startswith('[1] "J ')]
-    heads = np.array([run[2:6] for run in runs]).reshape(-1, 4)
-    values.update(value=heads[:, 0], counts=heads[:, 1:3], code=heads[:, 3])
-    return Observation(values, error, tuple(map(_as_path, runs)), settings=settings)
-
-
-def _as_path(run: Floats) -> Path:
-    """Each optim call arrives as one flat vector, which is quick to bring over."""
-    n, calls = int(run[0]), int(run[1])
-    par, kinds, points, results = np.split(run[6:], np.cumsum([n, calls, calls * n]))
-    costs, gradients = np.split(results, [calls - int(kinds.sum())])
-    return Path(
-        kinds > 0, points.reshape(calls, n), costs, gradients.reshape(-1, n), par, float(run[2])
+    values["J line"] = j_lines(printed)
+    values.update(
+        value=np.array([run.path.value for run in runs]),
+        counts=np.array([run.counts for run in runs]).reshape(-1, 2),
+        code=np.array([run.code for run in runs]),
     )
+    return Observation(values, error, paths=tuple(run.path for run in runs), settings=settings)
+
+
+class _Run(NamedTuple):
+    path: Path
+    counts: tuple[float, float]
+    code: float
+
+
+def _as_run(flat: Floats) -> _Run:
+    """Each optim call arrives as one flat vector, which is quick to bring over."""
+    head, body = flat[:_HEAD], flat[_HEAD:]
+    parameters, evaluations, value, cost_calls, gradient_calls, code = head.tolist()
+    n, calls = int(parameters), int(evaluations)
+    par, kinds, points, results = np.split(body, np.cumsum([n, calls, calls * n]))
+    costs, gradients = np.split(results, [calls - int(kinds.sum())])
+    path = Path(kinds > 0, points.reshape(calls, n), costs, gradients.reshape(-1, n), par, value)
+    return _Run(path, (cost_calls, gradient_calls), code)

@@ -9,7 +9,7 @@ from helpers import assert_same_bits, logistic_data, objective
 from sklearn.linear_model import LogisticRegression
 
 from rlogreg import ConvergenceWarning, OneVsAllFunction, TrainLogisticReg
-from rlogreg.auditing.sides.r_side import PUBLIC_DATA
+from rlogreg.auditing.cases.public_data import PUBLIC_DATA
 
 AGREEMENT = 1e-9
 

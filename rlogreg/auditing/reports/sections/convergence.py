@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from rlogreg.auditing.reports.blocks import Block, Heading, Table, Text
-from rlogreg.auditing.reports.record import Record, convergence_sentence
+from rlogreg.auditing.reports.record import Record
+from rlogreg.auditing.reports.sentences import convergence_sentence
 
 
 def convergence(record: Record) -> Iterator[Block]:

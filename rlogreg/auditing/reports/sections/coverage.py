@@ -41,5 +41,5 @@ def cases(record: Record) -> Iterator[Block]:
     if record["refused_inputs"]:
         yield Table(
             ["Input", "R", "The port refuses"],
-            [list(row.values()) for row in record["refused_inputs"]],
+            [[row["input"], row["r"], row["port"]] for row in record["refused_inputs"]],
         )

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from rlogreg.auditing.reports.blocks import Block, Code, Heading, Table, Text
-from rlogreg.auditing.reports.record import Record
+from rlogreg.auditing.reports.record import Record, judged_file
 
 
 def scope(record: Record) -> Iterator[Block]:
@@ -25,7 +25,7 @@ def scope(record: Record) -> Iterator[Block]:
         )
     else:
         yield Text(
-            f"R was not run: its side is the result recorded in {record['saved_result']['name']}, "
+            f"R was not run: its side is the result recorded in {judged_file(record)['name']}, "
             "which is compared with the port's fit of the same data."
         )
     limits = record["criteria"]
@@ -68,7 +68,7 @@ def settings(record: Record) -> Iterator[Block]:
             [
                 "Code",
                 f"rlogreg {host['rlogreg']}",
-                (record["script"] or record["saved_result"])["name"],
+                judged_file(record)["name"],
             ],
             ["Source of values", "live", record["r_source"]],
             ["Optimiser", record["settings"]["python"], record["settings"]["r"] or unknown],
@@ -101,8 +101,8 @@ def provenance(record: Record) -> Iterator[Block]:
     yield Heading("Provenance")
     rows = [
         [f"SHA-256 of {file['name']}", file["sha256"]]
-        for key in ("script", "saved_result", "data")
-        if (file := record[key])
+        for file in (judged_file(record), record["data"])
+        if file
     ]
     if generated := record["generated"]:
         rows += [

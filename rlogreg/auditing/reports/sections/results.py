@@ -6,41 +6,41 @@ from collections.abc import Iterator
 
 from rlogreg.auditing.judging.verdicts import IDENTICAL, VERDICTS
 from rlogreg.auditing.reports.blocks import Block, Heading, Table, Text
-from rlogreg.auditing.reports.record import Record
+from rlogreg.auditing.reports.record import (
+    DataPart,
+    Failure,
+    Part,
+    Quantity,
+    Record,
+)
 
 _MEASURES = {"absolute": "absolute", "relative": "relative", "ulps": "last places"}
 
 
-def results(record: Record, parts: list[Record]) -> Iterator[Block]:
+def results(record: Record, parts: list[Part]) -> Iterator[Block]:
     if generated := record["generated"]:
         yield Text(
             f"{generated['inconclusive_share']:.1%} of the compared generated cases are "
             "inconclusive."
         )
     yield Heading("Results")
-    rows, errors, notes = [], [], []
-    for name, verdict in record["quantities"].items():
-        entries = [part["quantities"][name] for part in parts if name in part["quantities"]]
-        rows.append(
-            [name, verdict, *(f"{sum(e['counts'].get(v, 0) for e in entries):,}" for v in VERDICTS)]
-        )
-        for measure, title in _MEASURES.items():
-            if found := [entry["worst"][measure] for entry in entries if measure in entry["worst"]]:
-                worst = max(found, key=lambda each: float(each["error"]))
-                where = f"{worst['case']}, position {', '.join(map(str, worst['position']))}"
-                errors.append(
-                    [
-                        name,
-                        title,
-                        f"{float(worst['error']):.3g}",
-                        where,
-                        str(worst["python"]),
-                        str(worst["r"]),
-                    ]
-                )
-        if verdict != IDENTICAL:
-            notes.append([name, max(entries, key=lambda e: VERDICTS.index(e["verdict"]))["note"]])
-    yield Table(["Quantity", "Verdict", *(verdict.capitalize() for verdict in VERDICTS)], rows)
+    entries = {
+        name: [part["quantities"][name] for part in parts if name in part["quantities"]]
+        for name in record["quantities"]
+    }
+    yield Table(
+        ["Quantity", "Verdict", *(verdict.capitalize() for verdict in VERDICTS)],
+        [
+            [name, verdict, *_counts(entries[name])]
+            for name, verdict in record["quantities"].items()
+        ],
+    )
+    errors = [row for name, each in entries.items() for row in _worst_errors(name, each)]
+    notes = [
+        [name, max(entries[name], key=lambda entry: VERDICTS.index(entry["verdict"]))["note"]]
+        for name, verdict in record["quantities"].items()
+        if verdict != IDENTICAL
+    ]
     if errors:
         yield Heading("Worst errors", 3)
         yield Text("Positions count from 1: fit then coefficient, or row then class.")
@@ -52,30 +52,36 @@ def results(record: Record, parts: list[Record]) -> Iterator[Block]:
     if notes:
         yield Heading("What differs", 3)
         yield Table(["Quantity", "First case with this verdict"], notes)
-    if record["failures"]:
+    if failures := record["failures"]:
         yield Heading("Shrunk failures", 3)
-        yield Table(
-            ["Quantity", "Rows x features", "What differs", "Reproduce with"],
-            [
-                [
-                    f["quantity"],
-                    f"{f['rows']} x {f['feature_count']}",
-                    f["note"],
-                    ", ".join(f["scripts"]),
-                ]
-                for f in record["failures"]
-            ],
-        )
-    if record["data_sets"]:
+        header = ["Quantity", "Rows x features", "What differs", "Reproduce with"]
+        yield Table(header, list(map(_failure_row, failures)))
+    if data_sets := record["data_sets"]:
         yield Heading("Data", 3)
-        yield Table(
-            ["Data", "Rows", "Features", "Classes", "Verdict"],
-            [
-                [
-                    part["name"],
-                    *(f"{part['example'][key]:,}" for key in ("rows", "feature_count", "fits")),
-                    part["verdict"],
-                ]
-                for part in record["data_sets"]
-            ],
-        )
+        header = ["Data", "Rows", "Features", "Classes", "Verdict"]
+        yield Table(header, list(map(_data_row, data_sets)))
+
+
+def _counts(entries: list[Quantity]) -> list[str]:
+    totals = (sum(entry["counts"].get(verdict, 0) for entry in entries) for verdict in VERDICTS)
+    return [f"{total:,}" for total in totals]
+
+
+def _worst_errors(name: str, entries: list[Quantity]) -> Iterator[list[str]]:
+    for measure, title in _MEASURES.items():
+        if found := [entry["worst"][measure] for entry in entries if measure in entry["worst"]]:
+            worst = max(found, key=lambda each: float(each["error"]))
+            where = f"{worst['case']}, position {', '.join(map(str, worst['position']))}"
+            error = f"{float(worst['error']):.3g}"
+            yield [name, title, error, where, str(worst["python"]), str(worst["r"])]
+
+
+def _failure_row(failure: Failure) -> list[str]:
+    size = f"{failure['rows']} x {failure['feature_count']}"
+    return [failure["quantity"], size, failure["note"], ", ".join(failure["scripts"])]
+
+
+def _data_row(part: DataPart) -> list[str]:
+    example = part["example"]
+    sizes = example["rows"], example["feature_count"], example["fits"]
+    return [part["name"], *(f"{size:,}" for size in sizes), part["verdict"]]

@@ -1,0 +1,150 @@
+"""Gather an audit's evidence from whichever two sides it is given, and make the report."""
+
+from __future__ import annotations
+
+import datetime
+import hashlib
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+from rlogreg.auditing import trials
+from rlogreg.auditing.cases import seeded
+from rlogreg.auditing.cases.case import Case
+from rlogreg.auditing.cases.public_data import PUBLIC_DATA
+from rlogreg.auditing.judging import verdicts
+from rlogreg.auditing.judging.trial import Trial
+from rlogreg.auditing.reports import parts, provenance, record, reproducers, sentences
+from rlogreg.auditing.reports.record import Findings, Record
+from rlogreg.auditing.reports.report import Report
+from rlogreg.auditing.reports.tally import Tally
+from rlogreg.auditing.sides.interfaces import PythonSide, Sides
+from rlogreg.auditing.sides.scripts import bundled_script
+from rlogreg.auditing.trials import UserData
+
+_SHRUNK_FAILURES = 3
+
+
+class Plan(NamedTuple):
+    """Which evidence to gather."""
+
+    data: UserData | None
+    examples: int
+    seed: int
+    public_data: bool
+    command: str
+    """That repeats the audit."""
+
+
+def audit_sides(
+    sides: Sides, plan: Plan, progress: Callable[[float], None] = lambda share: None
+) -> Report:
+    evidence = _Evidence(sides.python)
+    script, build = sides.r.script, sides.r.build
+    is_bundled = script.samefile(bundled_script())
+    evidence.found["script"] = {**provenance.fingerprint(script), "is_bundled": is_bundled}
+    evidence.found["r"] = {
+        "version": build.version,
+        "platform": build.platform,
+        "blas": build.blas,
+        "long_double_bits": build.long_double_bits,
+        "probes": build.probes,
+        "is_reference": build.is_reference,
+    }
+    if plan.data is not None:
+        evidence.add_data(plan.data, trials.try_user_data(sides, plan.data))
+    if plan.examples:
+        evidence.add_generated(sides, plan.examples, plan.seed, progress)
+    if plan.public_data:
+        evidence.add_public_data(sides)
+    return evidence.report(plan.command)
+
+
+def audit_saved_result(python: PythonSide, saved: Path, data: UserData, command: str) -> Report:
+    evidence = _Evidence(python)
+    evidence.add_data(data, trials.try_saved_result(python, data, saved))
+    evidence.found["saved_result"] = provenance.fingerprint(saved)
+    return evidence.report(command)
+
+
+class _Evidence:
+    def __init__(self, python: PythonSide) -> None:
+        self._python = python
+        self._scripts: dict[str, str] = {}
+        self.found: Findings = {
+            "script": None,
+            "saved_result": None,
+            "data": None,
+            "r": None,
+            "settings": provenance.settings(python, None),
+            "generated": None,
+            "data_sets": [],
+            "refused_inputs": [],
+            "failures": [],
+        }
+
+    def add_data(self, data: UserData, trial: Trial) -> None:
+        file = provenance.fingerprint(data.table.path)
+        self.found["data"] = {**file, "target": data.target, "features": data.features}
+        self._add_data_set(file["name"], trial, data.features)
+
+    def add_public_data(self, sides: Sides) -> None:
+        for name in PUBLIC_DATA:
+            X, y = sides.r.public_data(name)
+            for Lambda in (0, 1):
+                self._add_data_set(name, trials.try_case(sides, Case.of_data(X, y, Lambda)), None)
+
+    def _add_data_set(self, name: str, trial: Trial, features: list[str] | None) -> None:
+        data_sets, title = self.found["data_sets"], f"{name} at Lambda {trial.case.Lambda:g}"
+        plotted = not data_sets or trial.judgement.verdict not in verdicts.PASSING
+        data_sets.append(parts.data_part(self._python, title, trial, features, plotted=plotted))
+        self.found["settings"] = provenance.settings(self._python, trial)
+
+    def add_generated(
+        self, sides: Sides, count: int, seed: int, progress: Callable[[float], None]
+    ) -> None:
+        counted, digest = Tally(), hashlib.sha256()
+        for done, case in enumerate(seeded.generate(count, seed)):
+            progress(done / count)
+            counted.add(f"case {done + 1}", trials.try_case(sides, case))
+            labels = ascii((list(case.y), case.Lambda)).encode()
+            digest.update(case.X.tobytes() + case.probe.tobytes() + labels)
+        featured = counted.featured.trial if counted.featured else None
+        self.found["generated"] = parts.generated_part(
+            self._python, counted, seed, digest.hexdigest()
+        )
+        self.found["settings"] = provenance.settings(self._python, featured)
+        self.found["refused_inputs"] = trials.try_refused_inputs(sides)
+        for quantity, failure in list(counted.failures.items())[:_SHRUNK_FAILURES]:
+            self._add_failure(quantity, trials.shrunk(sides, failure, quantity), sides.r.script)
+
+    def _add_failure(self, quantity: str, trial: Trial, script: Path) -> None:
+        scripts = reproducers.write(trial, quantity, script)
+        self._scripts.update(scripts)
+        rows, columns = trial.case.X.shape
+        self.found["failures"].append(
+            {
+                "quantity": quantity,
+                "rows": rows,
+                "feature_count": columns,
+                "note": provenance.without_folders(trial.judgement.findings[quantity].note),
+                "scripts": list(scripts),
+            }
+        )
+
+    def report(self, command: str) -> Report:
+        judged = record.parts_of(self.found)
+        whole: Record = {
+            "verdict": verdicts.worst(part["verdict"] for part in judged),
+            "summary": "",
+            "quantities": parts.by_quantity(judged),
+            "format_version": record.FORMAT_VERSION,
+            "created": datetime.datetime.now(datetime.UTC).isoformat(timespec="seconds"),
+            "r_source": "live" if self.found["r"] else "recorded",
+            "replay_command": command,
+            "criteria": provenance.criteria(),
+            "environment": provenance.environment(),
+            **self.found,
+        }
+        whole["summary"] = sentences.sentence(whole)
+        return Report(record.as_json(whole), self._scripts)

@@ -1,0 +1,46 @@
+"""All that an audit may ask of its two sides. Whoever starts it chooses what stands behind them."""
+
+from __future__ import annotations
+
+from pathlib import Path as FilePath
+from typing import Any, NamedTuple, Protocol
+
+from rlogreg.arrays import Floats
+from rlogreg.auditing.cases.case import Case
+from rlogreg.auditing.sides.observation import Observation, Path
+from rlogreg.files.tables.opening import Table
+from rlogreg.parity.r_build import RBuild
+
+
+class PythonSide(Protocol):
+    settings: str
+    """Those of its optimiser, in R's words."""
+
+    def observe(self, case: Case) -> Observation:
+        """Call the cost and the gradient at the case's probe, and then fit."""
+
+    def cost(self, case: Case, y: Floats, theta: Floats) -> float: ...
+
+    def gradient(self, case: Case, y: Floats, theta: Floats) -> Floats: ...
+
+    def trace(self, case: Case, k: int) -> Path:
+        """The optimiser's path in fit k."""
+
+
+class RSide(Protocol):
+    script: FilePath
+    build: RBuild
+
+    def observe(self, case: Case, fits: int | None = None) -> Observation:
+        """As on the Python side. `fits` is their number, where the case cannot count them."""
+
+    def public_data(self, name: str) -> tuple[Floats, Any]:
+        """The features and labels of one of PUBLIC_DATA."""
+
+    def read(self, table: Table, features: list[str], target: str) -> tuple[Floats, Any]:
+        """The features and labels that R reads from the table's file."""
+
+
+class Sides(NamedTuple):
+    python: PythonSide
+    r: RSide
