@@ -16,7 +16,6 @@ from rlogreg.faces.optim import is_saturation_expected
 from rlogreg.faces.result import OneVsAllFit
 from rlogreg.model import inputs, training
 from rlogreg.model.outcome import Outcome
-from rlogreg.model.solvers.table import solver_named
 from rlogreg.model.warning import warning_text
 from rlogreg.numerics import cost_and_gradient, elementwise, prediction
 from rlogreg.numerics.native.threads import Workers
@@ -107,7 +106,7 @@ def TrainLogisticReg(
         Theta, intercept first.
     """
     theta, outcome = training.train_one(X, y, Lambda, solver)
-    _announce([outcome], None, solver, verbose)
+    _announce([outcome], None, verbose)
     return theta
 
 
@@ -136,7 +135,7 @@ def OneVsAllFunction(
         R's `Predict` and `Theta`, with methods to predict, summarise and save.
     """
     model = training.train_one_vs_all(X, y, Lambda, solver)
-    _announce(model.outcomes or (), model.classes, solver, verbose)
+    _announce(model.outcomes or (), model.classes, verbose)
     return OneVsAllFit(model)
 
 
@@ -144,11 +143,11 @@ def j_line(cost: float) -> str:
     return f'[1] "J {spell_number(cost)}"'
 
 
-def _announce(outcomes: Sequence[Outcome], classes: Any, solver: str, verbose: bool) -> None:
+def _announce(outcomes: Sequence[Outcome], classes: Any, verbose: bool) -> None:
     watching.note(outcomes)
     if verbose:
         print("\n".join(j_line(outcome.cost) for outcome in outcomes))
-    if text := warning_text(outcomes, classes, solver_named(solver)):
+    if text := warning_text(outcomes, classes):
         warnings.warn(text, ConvergenceWarning, stacklevel=3)
 
 

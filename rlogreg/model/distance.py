@@ -59,7 +59,7 @@ def of_model(model: Model, progress: Progress | None = None) -> Distance | None:
 
 
 def _have_minima(optima: Sequence[Outcome]) -> list[bool]:
-    return [outcome.stop in (Stop.CONVERGED, Stop.CAP) for outcome in optima]
+    return [outcome.stop in (Stop.CONVERGED, Stop.CAP, Stop.UNPROVEN) for outcome in optima]
 
 
 def in_words(

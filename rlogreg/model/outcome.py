@@ -5,9 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from enum import StrEnum
 
-from rlogreg.numerics.optimisers.result import Result
-
-NOTABLE_FALL = 1e-4
+from rlogreg.numerics.optimisers.result import Result, Status
 
 
 class Stop(StrEnum):
@@ -18,6 +16,16 @@ class Stop(StrEnum):
     PARTLY_SEPARABLE = "partly separable"
     ONE_CLASS = "one class"
     COST_NOT_FINITE = "cost not finite"
+    UNPROVEN = "not proved"
+
+
+STOPS = {
+    Status.SATISFIED: Stop.CONVERGED,
+    Status.SEPARABLE: Stop.SEPARABLE,
+    Status.PARTLY_SEPARABLE: Stop.PARTLY_SEPARABLE,
+    Status.UNPROVEN: Stop.UNPROVEN,
+}
+"""For each ending of the converged solver."""
 
 
 @dataclass(frozen=True)
@@ -30,7 +38,7 @@ class Outcome:
     """R's convergence code: 1 at the cap, else 0."""
     stop: Stop
     estimated_fall: float
-    """How far the cost could still fall, by the Newton decrement."""
+    """How far the cost could still fall, by Newton's estimate or to the optimum."""
 
     @classmethod
     def of(cls, found: Result, stop: Stop, fall: float) -> Outcome:

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from rlogreg.errors import listing
+from rlogreg.errors import listing, option
 from rlogreg.model.outcome import Outcome, Stop
-from rlogreg.model.solvers.table import Solver
 
 _CAUSES = {
     Stop.CAP: "the optimiser reached its cap on iterations",
@@ -15,6 +14,7 @@ _CAUSES = {
     Stop.PARTLY_SEPARABLE: "some rows are separable, so with Lambda = 0 no minimum exists",
     Stop.ONE_CLASS: "y has only one class, so no minimum exists",
     Stop.COST_NOT_FINITE: "the optimiser stalled where probabilities round to 0 or 1, and J is NaN",
+    Stop.UNPROVEN: "the fit cannot be proved to be at the minimum, and may be far from it",
 }
 _UNFINISHED = (Stop.CAP, Stop.SHORT, Stop.COST_NOT_FINITE)
 
@@ -22,7 +22,6 @@ _UNFINISHED = (Stop.CAP, Stop.SHORT, Stop.COST_NOT_FINITE)
 def warning_text(
     outcomes: Sequence[Outcome],
     classes: Sequence[object] | None,
-    solver: Solver,
     *,
     has_summary: bool = True,
 ) -> str:
@@ -32,7 +31,7 @@ def warning_text(
     for stop in found:
         members = [k for k, outcome in enumerate(outcomes) if outcome.stop is stop]
         sentence = _CAUSES[stop]
-        if stop in _UNFINISHED and not solver.seeks_optimum:
+        if stop in _UNFINISHED:
             fall = max(outcomes[k].estimated_fall for k in members)
             sentence += f" (estimate: the cost could still fall by {fall:.2g})"
         if classes is None:
@@ -44,8 +43,15 @@ def warning_text(
         sentences.append("The size of such coefficients is arbitrary; use Lambda > 0.")
     if Stop.ONE_CLASS in found:
         sentences.append("Add rows of another class.")
+    if Stop.UNPROVEN in found:
+        sentences.append(
+            "Look for huge values that stand for missing ones, centre features with a large "
+            "offset, drop nearly identical features, or use a larger Lambda."
+        )
     if any(stop in _UNFINISHED for stop in found):
-        sentences.append(solver.remedy())
-        if classes is not None and has_summary and not solver.seeks_optimum:
+        sentences.append(
+            f"These are R's numbers; for the optimum use {option('solver', 'converged')}."
+        )
+        if classes is not None and has_summary:
             sentences.append("summary() measures the difference.")
     return " ".join(sentences)

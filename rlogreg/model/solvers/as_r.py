@@ -9,14 +9,14 @@ import numpy as np
 from rlogreg.arrays import Floats
 from rlogreg.errors import FeaturesTooLargeError, option
 from rlogreg.model import limits
-from rlogreg.model.outcome import NOTABLE_FALL, Outcome, Stop
+from rlogreg.model.outcome import STOPS, Outcome, Stop
 from rlogreg.model.solvers.task import Progress, Solution, Task, is_one_class, surveyed
 from rlogreg.numerics import prediction
 from rlogreg.numerics.native import tiles
 from rlogreg.numerics.native.simd import LANES
 from rlogreg.numerics.native.threads import Workers
 from rlogreg.numerics.optimisers.result import Result, Status
-from rlogreg.numerics.optimum import converged
+from rlogreg.numerics.optimum import standing
 from rlogreg.numerics.optimum.surface import Surface
 from rlogreg.numerics.r_fit.r_fits import fit_as_r
 
@@ -40,15 +40,18 @@ def solve(task: Task, workers: Workers, progress: Progress) -> Solution:
 
     def judge(surface: Surface, k: int) -> Outcome:
         fit, y = fits[k], task.target(k)
-        fall = converged.estimated_fall(surface, y, fit.par)
-        stop = _why_r_stopped(surface, y, fit, fall)
-        return Outcome.of(fit, stop, fall)
+        stop = _plain_fault(surface, y, fit)
+        found = standing.measure(surface, y, fit.par, is_known_poor=stop is not None)
+        if stop is None:
+            stop = Stop.SHORT if found.is_notable else STOPS[found.status]
+        return Outcome.of(fit, stop, found.fall)
 
     outcomes = Surface(task.X, sizes.largest, task.Lambda, workers).for_each(judge, task.fits, 1)
     return Solution(np.array([fit.par for fit in fits]), tuple(outcomes), packed)
 
 
-def _why_r_stopped(surface: Surface, y: Floats, fit: Result, fall: float) -> Stop:
+def _plain_fault(surface: Surface, y: Floats, fit: Result) -> Stop | None:
+    """What is wrong with the fit, as far as that shows without a look at the optimum."""
     if is_one_class(y):
         return Stop.ONE_CLASS
     if math.isnan(fit.value):
@@ -57,6 +60,4 @@ def _why_r_stopped(surface: Surface, y: Floats, fit: Result, fall: float) -> Sto
         z = prediction.scores(surface.X, fit.par, surface.workers)
         if np.all(((y == 1) & (z > 0)) | ((y == 0) & (z < 0))):
             return Stop.SEPARABLE
-    if fit.status is Status.AT_CAP:
-        return Stop.CAP
-    return Stop.CONVERGED if fall <= NOTABLE_FALL else Stop.SHORT
+    return Stop.CAP if fit.status is Status.AT_CAP else None

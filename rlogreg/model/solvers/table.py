@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from rlogreg.errors import InputError, option
+from rlogreg.errors import InputError
 from rlogreg.model.solvers import as_r, to_optimum
 from rlogreg.model.solvers.task import Progress, Solution, Task
 from rlogreg.numerics.native.threads import Workers
@@ -22,8 +22,6 @@ class Solver:
     """Whether the second of two classes is the first with its signs turned."""
     ranks_by_score: bool
     """If not, it ranks by probability as R does, and saturated classes tie."""
-    remedy: Callable[[], str]
-    """What to do about a fit that it left unfinished."""
 
 
 R = Solver(
@@ -32,7 +30,6 @@ R = Solver(
     seeks_optimum=False,
     mirrors_two_classes=False,
     ranks_by_score=False,
-    remedy=lambda: f"These are R's numbers; for the optimum use {option('solver', 'converged')}.",
 )
 CONVERGED = Solver(
     name="converged",
@@ -40,7 +37,6 @@ CONVERGED = Solver(
     seeks_optimum=True,
     mirrors_two_classes=True,
     ranks_by_score=True,
-    remedy=lambda: "Use a larger Lambda, or drop nearly identical features.",
 )
 
 

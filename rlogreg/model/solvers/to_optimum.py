@@ -7,19 +7,11 @@ import math
 import numpy as np
 
 from rlogreg.arrays import Floats
-from rlogreg.model.outcome import Outcome, Stop
+from rlogreg.model.outcome import STOPS, Outcome, Stop
 from rlogreg.model.solvers.task import Progress, Solution, Task, is_one_class, surveyed
 from rlogreg.numerics.native.threads import Workers
-from rlogreg.numerics.optimisers.result import Status
 from rlogreg.numerics.optimum import converged
 from rlogreg.numerics.optimum.surface import Surface
-
-_STOPS = {
-    Status.SATISFIED: Stop.CONVERGED,
-    Status.SEPARABLE: Stop.SEPARABLE,
-    Status.PARTLY_SEPARABLE: Stop.PARTLY_SEPARABLE,
-    Status.AT_CAP: Stop.CAP,
-}
 
 
 def solve(task: Task, workers: Workers, progress: Progress) -> Solution:
@@ -28,12 +20,12 @@ def solve(task: Task, workers: Workers, progress: Progress) -> Solution:
     def fit(surface: Surface, k: int) -> tuple[Floats, Outcome]:
         y = task.target(k)
         optimum = converged.minimise(surface, y)
-        stop = _STOPS[optimum.status]
+        stop = STOPS[optimum.status]
         if stop is Stop.SEPARABLE and is_one_class(y):
             stop = Stop.ONE_CLASS
         finished.append(k)
         progress(len(finished) / task.fits)
-        return optimum.par, Outcome.of(optimum, stop, math.nan if stop is Stop.CAP else 0.0)
+        return optimum.par, Outcome.of(optimum, stop, math.nan if stop is Stop.UNPROVEN else 0.0)
 
     surface = Surface(task.X, surveyed(task, workers).largest, task.Lambda, workers)
     thetas, outcomes = zip(*surface.for_each(fit, task.fits, 8), strict=True)

@@ -19,11 +19,13 @@ class Status(IntEnum):
     CANCELLED = 4
     SEPARABLE = 5
     PARTLY_SEPARABLE = 6
+    UNPROVEN = 7
+    """The converged solver could go no further, and has no proof of a minimum."""
 
     @property
     def code(self) -> int:
         """R's `convergence`."""
-        return int(self is Status.AT_CAP)
+        return int(self in (Status.AT_CAP, Status.UNPROVEN))
 
     @property
     def failure(self) -> str:

@@ -14,26 +14,42 @@ Solve = Callable[[Floats], Floats]
 
 _FLAT = 1e-200  # a column with less curvature than this has none
 _FIRST_DAMPING = 1e-14
+_TRUSTED_CURVATURE = 1e-11
 _MEMORY = 20
 
 
-def cholesky_solver(hessian: Floats) -> Solve:
-    """Solve with the Hessian whose lower triangle is given.
+class Cholesky:
+    """Solves with the Hessian whose lower triangle is given.
 
     Scaled to a unit diagonal and damped by a rounding error's worth, it can be factored
     whatever the features' scales, even when columns are collinear.
     """
-    diagonal = hessian.diagonal()
-    unit = (diagonal > _FLAT) / np.sqrt(diagonal + _FLAT)
-    damping = _FIRST_DAMPING
-    while True:
-        scaled = hessian * unit
-        scaled *= unit[:, np.newaxis]
-        scaled.reshape(-1)[:: len(unit) + 1] = 1.0 + damping
-        factor, failed = lapack.dpotrf(scaled.T, lower=False, clean=False, overwrite_a=True)
-        if not failed or damping > 1.0:
-            return lambda gradient: lapack.dpotrs(factor, gradient * unit)[0] * unit
-        damping *= 10
+
+    def __init__(self, hessian: Floats) -> None:
+        diagonal = hessian.diagonal()
+        self._unit = unit = (diagonal > _FLAT) / np.sqrt(diagonal + _FLAT)
+        self._damping = _FIRST_DAMPING
+        while True:
+            scaled = hessian * unit
+            scaled *= unit[:, np.newaxis]
+            scaled.reshape(-1)[:: len(unit) + 1] = 1.0 + self._damping
+            self._factor, failed = lapack.dpotrf(
+                scaled.T, lower=False, clean=False, overwrite_a=True
+            )
+            if not failed or self._damping > 1.0:
+                return
+            self._damping *= 10
+
+    def solve(self, gradient: Floats) -> Floats:
+        step: Floats = lapack.dpotrs(self._factor, gradient * self._unit)[0] * self._unit
+        return step
+
+    def is_accurate(self) -> bool:
+        """Whether every direction has far more curvature than rounding and damping account for."""
+        if self._damping > _FIRST_DAMPING or not self._unit.all():
+            return False
+        least_curvature, _ = lapack.dpocon(self._factor, 1.0)
+        return bool(least_curvature > _TRUSTED_CURVATURE)
 
 
 def outline_solver(outline: Floats) -> Solve:

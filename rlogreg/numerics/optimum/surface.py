@@ -6,6 +6,7 @@ that no offset or magnitude of a feature costs digits. X is read by blocks and n
 
 from __future__ import annotations
 
+import contextlib
 import copy
 import math
 from collections.abc import Callable
@@ -16,6 +17,7 @@ import numpy as np
 from rlogreg.arrays import Floats, Input
 from rlogreg.numerics.arithmetic import r_arithmetic
 from rlogreg.numerics.arithmetic.stable_loss import decay_from_scores, stable_loss
+from rlogreg.numerics.native import blas
 from rlogreg.numerics.native.compiling import Kernel, inlined, routine
 from rlogreg.numerics.native.simd import (
     LANES,
@@ -34,10 +36,14 @@ from rlogreg.numerics.native.tiles import aligned, block_rows, pack, padded
 NO_CURVATURE, OUTLINE, HESSIAN = range(3)
 """OUTLINE is the Hessian's first row and its diagonal."""
 
+LARGEST_CELL = 2.0
+"""No value in standard coordinates is larger."""
+
 Result = TypeVar("Result")
 
 _SMALL_PASS = 100_000  # cell visits; below this the passes are mostly Python, which cannot share
 _LARGE_PASS = 20_000_000
+_TINY_COLUMNS, _TINY_CELLS = 12, 2000  # no BLAS shares out so little
 _SAMPLE_ROWS = 64
 _FIRST_LEVEL_CELLS = 3072  # without a Hessian, a block should stay in the nearest cache
 _HESSIAN_ROWS = 256  # with one, adding up the lanes must be a small share of the work
@@ -46,6 +52,7 @@ _HESSIAN_ROWS = 256  # with one, adding up the lanes must be a small share of th
 class Point(NamedTuple):
     b: Floats
     cost: float
+    mean_weight: float  # of h (1 - h)
     gradient: Floats
     curvature: Floats  # no rows, the two rows of OUTLINE, or the Hessian's lower triangle
 
@@ -95,10 +102,10 @@ def _accumulate(
     scratch: Floats,
     gradient: Floats,
     curvature: Floats,
-) -> float:
-    """The share of rows start to stop in the mean loss and in its derivatives."""
+) -> tuple[float, float]:
+    """The share of rows start to stop in the mean loss, the mean weight and the derivatives."""
     z, decay = scratch[0], scratch[1]
-    share, loss = 1.0 / len(X), 0.0
+    share, loss, weight = 1.0 / len(X), 0.0, spread(0.0)
     for first in range(start, stop, len(z)):
         rows, targets = min(len(z), stop - first), y[first:]
         count = (rows + LANES - 1) // LANES
@@ -117,6 +124,7 @@ def _accumulate(
             smaller = e * larger
             residual = if_greater(load(z, i), 0.0, (1.0 - target) - smaller, smaller - target)
             store(residuals, i, residual * share)
+            weight = multiply_add(smaller, larger, weight)
             if level:
                 store(roots, i, square_root(smaller * larger * share))
         for j in range(len(b)):
@@ -136,7 +144,7 @@ def _accumulate(
                     curvature[1, j] += lane_sum(squares)
         if level == HESSIAN:
             _add_gram(tiles, count, curvature)
-    return loss * share
+    return loss * share, lane_sum(weight) * share
 
 
 class Surface:
@@ -148,16 +156,12 @@ class Surface:
         self.rows, self.columns = len(X), int(X.shape[1]) + 1
         # A median, because an outlier that the fit ignores must not drag the centre away.
         sample = np.sort(X[:: max(1, self.rows // _SAMPLE_ROWS)], axis=0)
-        quarter = len(sample) // 4
         self._frame = np.zeros((2, self.columns))
         self.centre, self.scale = self._frame
         self.centre[1:] = sample[len(sample) // 2]
         exponents = np.frexp(np.maximum(largest, math.sqrt(Lambda)))[1]
         np.ldexp(1.0, -np.maximum(exponents, -900), out=self.scale)
         self.scale[0] = 1.0
-        self.quartile_gaps = (
-            sample[-1 - quarter] * self.scale[1:] - sample[quarter] * self.scale[1:]
-        )
         self.penalty = (math.sqrt(Lambda / self.rows) * self.scale) ** 2
         self.penalty[0] = 0.0
 
@@ -169,11 +173,13 @@ class Surface:
         Large passes are shared between the threads; otherwise the targets are.
         """
         work = self.rows * self.row_work(HESSIAN)
-        if count == 1 or work > _LARGE_PASS or work < _SMALL_PASS:
-            return [job(self, k) for k in range(count)]
-        alone = copy.copy(self)
-        alone.workers = Workers(1)
-        return self.workers.map(lambda k: job(alone, k), range(count), work * count * passes)
+        is_tiny = self.columns <= _TINY_COLUMNS and self.rows * self.columns <= _TINY_CELLS
+        with contextlib.nullcontext() if is_tiny else blas.on_one_thread():
+            if count == 1 or work > _LARGE_PASS or work < _SMALL_PASS:
+                return [job(self, k) for k in range(count)]
+            alone = copy.copy(self)
+            alone.workers = Workers(1)
+            return self.workers.map(lambda k: job(alone, k), range(count), work * count * passes)
 
     def padded_target(self, y: Floats) -> Floats:
         target = np.zeros(padded(self.rows))
@@ -190,11 +196,6 @@ class Surface:
         b[0] += theta @ self.centre
         return b
 
-    def standardised(self, start: int, stop: int) -> Floats:
-        """Those rows of [1 X] in standard coordinates."""
-        part = (self.X[start:stop] - self.centre[1:]) * self.scale[1:]
-        return np.column_stack([np.ones(len(part)), part])
-
     def row_work(self, level: int) -> float:
         """The work of one row, in visits to a cell of X."""
         return 8 + self.columns + (self.columns**2 / 12 if level == HESSIAN else 0)
@@ -204,24 +205,26 @@ class Surface:
         cells = _HESSIAN_ROWS * n if level == HESSIAN else max(_FIRST_LEVEL_CELLS, 64 * n)
         block = block_rows(self.rows, n, cells)
 
-        def part(start: int, stop: int) -> tuple[float, Floats, Floats]:
+        def part(start: int, stop: int) -> Point:
             space = aligned(block * (n + 2))
-            tiles, scratch = (
-                space[2 * block :].reshape(-1, n, LANES),
-                space[: 2 * block].reshape(2, -1),
-            )
+            scratch = space[: 2 * block].reshape(2, -1)
+            tiles = space[2 * block :].reshape(-1, n, LANES)
             sums = np.zeros(n), np.zeros(((0, 2, n)[level], n))
-            loss = _accumulate(
+            loss, weight = _accumulate(
                 self.X, target, start, stop, self._frame, b, level, tiles, scratch, *sums
             )
-            return loss, *sums
+            return Point(b, loss, weight, *sums)
 
-        def combine(
-            a: tuple[float, Floats, Floats], c: tuple[float, Floats, Floats]
-        ) -> tuple[float, Floats, Floats]:
-            return a[0] + c[0], np.add(a[1], c[1], out=a[1]), np.add(a[2], c[2], out=a[2])
+        def combine(total: Point, more: Point) -> Point:
+            return Point(
+                b,
+                total.cost + more.cost,
+                total.mean_weight + more.mean_weight,
+                np.add(total.gradient, more.gradient, out=total.gradient),
+                np.add(total.curvature, more.curvature, out=total.curvature),
+            )
 
-        cost, gradient, curvature = self.workers.over_rows(
+        _, cost, weight, gradient, curvature = self.workers.over_rows(
             part, combine, self.rows, self.row_work(level), block
         )
         if self.Lambda:
@@ -231,4 +234,4 @@ class Surface:
             if level:
                 diagonal = curvature[1] if level == OUTLINE else curvature.reshape(-1)[:: n + 1]
                 diagonal += self.penalty
-        return Point(b, cost, gradient, curvature)
+        return Point(b, cost, weight, gradient, curvature)

@@ -1,0 +1,48 @@
+"""How far another optimiser's theta stands above the minimum."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from rlogreg.arrays import Floats
+from rlogreg.numerics.optimisers.result import Status
+from rlogreg.numerics.optimum import certificate, converged
+from rlogreg.numerics.optimum.curvature import Cholesky
+from rlogreg.numerics.optimum.surface import HESSIAN, Surface
+
+NOTABLE_FALL = 1e-4
+NOTABLE_SHARE = 1e-3
+"""Of the cost. With a rare class the whole cost can be below NOTABLE_FALL."""
+
+
+class Standing(NamedTuple):
+    fall: float
+    """How far the cost could still fall: by Newton's estimate, or to the optimum that was found."""
+    is_notable: bool
+    status: Status
+    """What is known of the minimum: UNPROVEN if there was no need to look for it."""
+
+
+def measure(surface: Surface, y: Floats, theta: Floats, *, is_known_poor: bool) -> Standing:
+    """A fall counts as not notable only on a certificate, at theta or else at the optimum.
+
+    For a theta that `is_known_poor` already, a notable estimate is taken as it is.
+    """
+    with np.errstate(all="ignore"):
+        point = surface.at(surface.from_theta(theta), surface.padded_target(y), HESSIAN)
+        notable = min(NOTABLE_FALL, NOTABLE_SHARE * point.cost)
+        factor = Cholesky(point.curvature)
+        estimate = min(point.cost, 0.5 * float(point.gradient @ factor.solve(point.gradient)))
+        if estimate > notable and is_known_poor:
+            return Standing(estimate, True, Status.UNPROVEN)
+        # With a certificate, the true fall lies between half the estimate and `gap`.
+        gap = certificate.gap_by_hessian(surface, point, factor, point.b)
+        if gap <= notable:
+            return Standing(estimate, False, Status.SATISFIED)
+        if estimate > 2 * notable and gap < 3 * estimate:
+            return Standing(estimate, True, Status.UNPROVEN)
+    best = converged.minimise(surface, y, theta if estimate < 0.1 * point.cost else None)
+    fall = max(point.cost - best.value, 0.0)
+    return Standing(fall, not fall <= notable, best.status)
