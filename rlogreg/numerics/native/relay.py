@@ -17,7 +17,7 @@ from rlogreg.numerics.native.compiling import inlined, merged
 from rlogreg.numerics.native.intrinsics import acquire, exchange_if_equal, release, yield_processor
 
 # The counters only ever rise, so a slow thread cannot mistake one pass for the next.
-_CLAIMED, _OFFERED, _FINISHED, _CLOSED = range(4)
+_CLAIMED, _OFFERED, _FINISHED, _OPEN = range(4)
 _SPINS_BEFORE_YIELDING = 2000
 
 
@@ -25,14 +25,18 @@ def new_relay() -> Integers:
     return np.zeros(4, np.int64)
 
 
-def close(relay: Integers) -> None:
-    """Tell the threads that wait for more passes that none will come."""
-    relay[_CLOSED] = 1
+@inlined
+def set_open(relay: Integers, is_open: bool) -> None:
+    """Say whether more passes may come, for other threads to wait for.
+
+    Only compiled code does this, which Ctrl-C cannot stop between opening and closing.
+    """
+    release(relay, _OPEN, is_open)
 
 
 @inlined
-def is_closed(relay: Integers) -> bool:
-    return bool(acquire(relay, _CLOSED))
+def is_open(relay: Integers) -> bool:
+    return bool(acquire(relay, _OPEN))
 
 
 @inlined

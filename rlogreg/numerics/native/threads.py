@@ -29,6 +29,32 @@ def thread_count() -> int:
     return max(1, int(chosen))
 
 
+class _Thread:
+    """A thread that can be waited for again after Ctrl-C has struck anywhere in the first wait.
+
+    threading.Event can be left locked by that. threading.Thread would also wait for the start,
+    which takes as long as a small fit.
+    """
+
+    def __init__(self, task: Callable[[], None]) -> None:
+        self._has_ended = False
+        self._bell = threading.Lock()
+        self._bell.acquire()
+        _thread.start_new_thread(self._run, (task,))
+
+    def _run(self, task: Callable[[], None]) -> None:
+        try:
+            task()
+        finally:
+            self._has_ended = True
+            self._bell.release()
+
+    def wait(self, watch: Callable[[], None] | None) -> None:
+        while not (self._has_ended or self._bell.acquire(timeout=0.1)):
+            if watch is not None:
+                watch()
+
+
 class Workers:
     """The calling thread, and more of them whenever there is work for them."""
 
@@ -49,36 +75,28 @@ class Workers:
         """
         failures: list[BaseException] = []
 
-        def stop(failure: BaseException) -> None:
-            failures.append(failure)
-            self.cancelled = True
-            cancel()
-
-        def run(done: threading.Event) -> None:
+        def run() -> None:
             try:
                 task()
             except BaseException as failure:
-                stop(failure)
-            finally:
-                done.set()
+                failures.append(failure)
+                self.cancelled = True
+                cancel()
 
         started = []
         try:
             for _ in range(copies - (watch is None)):
-                done = threading.Event()
-                # threading.Thread would wait for the start, which takes as long as a small fit.
-                _thread.start_new_thread(run, (done,))
-                started.append(done)
+                started.append(_Thread(run))
             if watch is None:
                 task()
-            for done in started:
-                while not done.wait(0.1):
-                    if watch is not None:
-                        watch()
-        except BaseException as failure:
-            stop(failure)
-            for done in started:
-                done.wait()
+            for thread in started:
+                thread.wait(watch)
+        except BaseException:
+            self.cancelled = True  # first, because a second Ctrl-C can strike at any call
+            cancel()
+            for thread in started:
+                thread.wait(None)
+            raise
         if failures:
             raise failures[0]
 

@@ -6,6 +6,7 @@ import math
 
 from rlogreg.arrays import Floats
 from rlogreg.numerics.arithmetic import r_arithmetic
+from rlogreg.numerics.native import relay
 from rlogreg.numerics.native.compiling import Kernel, inlined, integer, merged, routine
 from rlogreg.numerics.optimisers import bfgs
 from rlogreg.numerics.optimisers.result import Ending, Status
@@ -118,8 +119,11 @@ _minimise = merged(bfgs.minimiser(_bounds, _exact, _gradient, _proceed))
 
 @Kernel
 def work(fit: Workspace, space: bfgs.Space, leads: bool) -> Ending:
-    """Run the fit, or else help with its passes until its relay is closed."""
+    """Run the fit, or else help with its passes while another thread runs it."""
     if leads:
-        return _minimise(fit, space, integer(bfgs.MAXIT), bfgs.RELTOL, -math.inf)
-    passes.help_until_closed(fit)
+        relay.set_open(fit.relay, True)
+        ending = _minimise(fit, space, integer(bfgs.MAXIT), bfgs.RELTOL, -math.inf)
+        relay.set_open(fit.relay, False)
+        return ending
+    passes.help_while_open(fit)
     return math.nan, 0, 0, Status.CANCELLED.value

@@ -59,7 +59,7 @@ def run(fit: Workspace, kind: int, give_up_above: float) -> None:
 
 
 @merged
-def help_until_closed(fit: Workspace) -> None:
-    while not relay.is_closed(fit.relay):
+def help_while_open(fit: Workspace) -> None:
+    while relay.is_open(fit.relay):
         _take_part(fit)
         yield_processor()

@@ -8,7 +8,6 @@ from collections.abc import Callable
 import numpy as np
 
 from rlogreg.arrays import Floats
-from rlogreg.numerics.native import relay
 from rlogreg.numerics.native.simd import LANES
 from rlogreg.numerics.native.threads import Workers
 from rlogreg.numerics.native.tiles import ColumnSizes, aligned
@@ -42,7 +41,7 @@ def fit_as_r(
 
     def start_next() -> int | None:
         with lock:
-            if not waiting:
+            if workers.cancelled or not waiting:
                 return None
             k = waiting.pop()
             fit = new_workspace(tiles, sizes, target(k), Lambda)
@@ -56,14 +55,13 @@ def fit_as_r(
         finally:
             with lock:
                 del running[k]
-            relay.close(fit.relay)
 
     def lead_then_help() -> None:
         while (k := start_next()) is not None:
             lead(k)
         while tiles.size >= _HELPED_CELLS:
             with lock:
-                if not running:
+                if workers.cancelled or not running:
                     return
                 k = next(iter(running))
                 running[k] = fit, space = running.pop(k)  # the next helper takes another
@@ -77,7 +75,6 @@ def fit_as_r(
 
     def cancel() -> None:
         with lock:
-            waiting.clear()
             for fit, _ in running.values():
                 fit.state["cancelled"] = 1
 
