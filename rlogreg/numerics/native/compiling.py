@@ -3,19 +3,19 @@
 from __future__ import annotations
 
 import functools
-import hashlib
 import inspect
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 import numba.extending
 import numpy as np
 
+from rlogreg.errors import RlogregError
+from rlogreg.numerics.native import cache
+
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-_PACKAGE = Path(__file__).parents[2]
 _njit: Callable[..., Any] = numba.njit  # its stubs lack some of these options
 _OPTIONS = {"error_model": "numpy", "nogil": True, "no_cfunc_wrapper": True, "_nrt": False}
 
@@ -66,17 +66,18 @@ class Kernel:
     def prepare(self, *arguments: Any) -> Callable[..., Any]:
         """Compile or load the code for arguments like these, without running it."""
         if self._compiled is None:
+            if vars(numba.config)["DISABLE_JIT"]:
+                raise RlogregError(
+                    "NUMBA_DISABLE_JIT is set, but rlogreg's arithmetic exists only as compiled "
+                    "code; unset the variable"
+                )
             parameters = inspect.signature(self._function).parameters.values()
             signature = tuple(map(_type_of, arguments, parameters))
-            compile_now = functools.partial(_njit, [signature], **_OPTIONS)
-            # Numba names its cache files after the function and watches only the function's
-            # own file. With the digest in the name, a change to any callee is noticed too.
-            _, folder, *_ = self._function.__module__.split(".")
-            self._function.__qualname__ = f"{self._function.__name__}_{_source_digest(folder)}"
+            jit = functools.partial(_njit, **_OPTIONS)
             try:
-                self._compiled = compile_now(cache=True)(self._function)
+                self._compiled = cache.load_or_compile(self._function, jit, signature)
             except (RuntimeError, OSError):  # no folder takes the cache
-                self._compiled = compile_now(cache=False)(self._function)
+                self._compiled = jit([signature])(self._function)
         return self._compiled
 
 
@@ -85,14 +86,3 @@ def _type_of(argument: Any, parameter: inspect.Parameter) -> Any:
     if parameter.annotation == "Input":  # one compilation serves every layout
         return found.copy(layout="C" if found.ndim == 1 else "A", readonly=True)
     return found
-
-
-@functools.cache
-def _source_digest(folder: str) -> str:
-    """Of the code that a kernel in this folder of the package can call: its own, and numerics.
-
-    The import contracts in pyproject.toml keep compiled code out of all folders between them.
-    """
-    folders = (_PACKAGE / name for name in {folder, "numerics"})
-    sources = sorted(path for each in folders for path in each.rglob("*.py"))
-    return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()[:12]

@@ -12,16 +12,15 @@ from collections.abc import Callable
 from typing import Any, TypeAlias
 
 from llvmlite import ir
-from numba import config, types
-from numba.core import cgutils, codegen
+from numba import types
+from numba.core import cgutils
 from numba.extending import lower_builtin, models, register_model, type_callable
 
 from rlogreg.numerics.native.compiling import intrinsic
+from rlogreg.numerics.native.processor import FEATURES
 
-_CHOSEN = vars(config)["CPU_FEATURES"]
-_FEATURES = (codegen.get_host_cpu_features() if _CHOSEN is None else _CHOSEN).split(",")
-LANES = 8 if "+avx512f" in _FEATURES else 4
-FUSES = "+fma" in _FEATURES or platform.machine() in ("aarch64", "arm64")
+LANES = 8 if "+avx512f" in FEATURES else 4
+FUSES = "+fma" in FEATURES or platform.machine() in ("aarch64", "arm64")
 """Whether `multiply_add` rounds only once."""
 
 Lanes: TypeAlias = Any

@@ -8,25 +8,18 @@ from __future__ import annotations
 
 import _thread
 import functools
-import os
 import queue
 import threading
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
-from numba import config
+from rlogreg.numerics.native.processor import thread_count
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _SHARED_WORK = 1_500_000  # cell visits; below this, waking a thread costs more than it saves
 _LONGEST_PART = 40_000_000  # cell visits; Ctrl-C is seen between parts
-
-
-def thread_count() -> int:
-    """NUMBA_NUM_THREADS, which joblib sets in its workers, or else the usable cores."""
-    chosen = os.environ.get("NUMBA_NUM_THREADS") or vars(config)["NUMBA_DEFAULT_NUM_THREADS"]
-    return max(1, int(chosen))
 
 
 class _Thread:
@@ -59,8 +52,13 @@ class Workers:
     """The calling thread, and more of them whenever there is work for them."""
 
     def __init__(self, count: int | None = None) -> None:
-        self.count = count or thread_count()
+        self._count = count
         self.cancelled = False
+
+    @property
+    def count(self) -> int:
+        self._count = self._count or thread_count()
+        return self._count
 
     def together(
         self,
@@ -104,7 +102,7 @@ class Workers:
         self, task: Callable[[Item], Result], items: Sequence[Item], work: float
     ) -> list[Result]:
         """The results in order. `work` is the total, in visits to a cell of X."""
-        if self.count == 1 or len(items) == 1 or work < _SHARED_WORK:
+        if work < _SHARED_WORK or len(items) == 1 or self.count == 1:
             return [task(item) for item in items]
         results: dict[int, Result] = {}
         waiting = queue.SimpleQueue[int]()

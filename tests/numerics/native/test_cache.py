@@ -56,3 +56,36 @@ def test_an_edit_to_a_callee_is_noticed(tmp_path, caller, callee):
         return done.stdout or done.stderr
 
     assert [printed_with(answer) for answer in (1, 1, 2)] == ["compiled 1\n", "1\n", "compiled 2\n"]
+
+
+DAMAGE = {
+    "emptied": lambda content: b"",
+    "cut short": lambda content: content[: len(content) // 2],
+    "overwritten": lambda content: content[:400] + bytes(len(content[400:900])) + content[900:],
+}
+
+
+def test_a_damaged_cache_is_rebuilt(tmp_path):
+    code = """
+from rlogreg.logistic_regression import sigmoid_function
+from rlogreg.numerics.native.events import on_first_compilation
+with on_first_compilation(lambda: print("compiled", end=" ")):
+    print(sigmoid_function(0))
+"""
+
+    def printed():
+        done = python("-c", code, env={**os.environ, "NUMBA_CACHE_DIR": str(tmp_path)})
+        return done.stdout + done.stderr
+
+    assert printed() == "compiled 0.5\n"
+    for suffix, damage in ("nbi", "emptied"), ("nbc", "cut short"), ("nbc", "overwritten"):
+        [path] = tmp_path.rglob(f"*.{suffix}")
+        path.write_bytes(DAMAGE[damage](path.read_bytes()))
+        assert printed() == "compiled 0.5\n"
+    assert printed() == "0.5\n"
+
+
+def test_without_the_compiler_there_is_a_clear_message():
+    done = python("-m", "rlogreg", "demo", env={**os.environ, "NUMBA_DISABLE_JIT": "1"})
+    assert (done.returncode, done.stderr.count("\n")) == (2, 1), done.stderr
+    assert "NUMBA_DISABLE_JIT is set" in done.stderr

@@ -1,0 +1,29 @@
+"""The processor that Numba compiles for, and how many of its cores this process may use."""
+
+from __future__ import annotations
+
+import functools
+import os
+
+from numba import config
+from numba.core import codegen
+
+from rlogreg.errors import InputError
+
+_CHOSEN = vars(config)["CPU_FEATURES"]
+FEATURES: list[str] = (codegen.get_host_cpu_features() if _CHOSEN is None else _CHOSEN).split(",")
+
+
+def thread_count() -> int:
+    """NUMBA_NUM_THREADS, which joblib sets in its workers, or else the usable cores."""
+    chosen = os.environ.get("NUMBA_NUM_THREADS")
+    if chosen and not chosen.strip().isdecimal():
+        raise InputError(f"NUMBA_NUM_THREADS must be a whole number, not {chosen!r}")
+    return max(1, int(chosen)) if chosen else _usable_cores()
+
+
+@functools.cache
+def _usable_cores() -> int:
+    import joblib  # it knows a container's quota, which the count of cores does not show
+
+    return int(joblib.cpu_count())
