@@ -10,11 +10,12 @@ from rlogreg.arrays import Floats
 from rlogreg.numerics.optimisers.result import Status
 from rlogreg.numerics.optimum import certificate, converged
 from rlogreg.numerics.optimum.curvature import Cholesky
-from rlogreg.numerics.optimum.surface import HESSIAN, Surface
+from rlogreg.numerics.optimum.surface import HESSIAN, NO_CURVATURE, Surface
 
 NOTABLE_FALL = 1e-4
 NOTABLE_SHARE = 1e-3
 """Of the cost. With a rare class the whole cost can be below NOTABLE_FALL."""
+_FAR_SHARE = 0.25  # one step that takes this much off the cost has shown a poor fit, and its scale
 
 
 class Standing(NamedTuple):
@@ -31,18 +32,25 @@ def measure(surface: Surface, y: Floats, theta: Floats, *, is_known_poor: bool) 
     For a theta that `is_known_poor` already, a notable estimate is taken as it is.
     """
     with np.errstate(all="ignore"):
-        point = surface.at(surface.from_theta(theta), surface.padded_target(y), HESSIAN)
+        target = surface.padded_target(y)
+        point = surface.at(surface.from_theta(theta), target, HESSIAN)
         notable = min(NOTABLE_FALL, NOTABLE_SHARE * point.cost)
         factor = Cholesky(point.curvature)
-        estimate = min(point.cost, 0.5 * float(point.gradient @ factor.solve(point.gradient)))
+        step = factor.solve(point.gradient)
+        estimate = min(point.cost, 0.5 * float(point.gradient @ step))
         if estimate > notable and is_known_poor:
             return Standing(estimate, True, Status.UNPROVEN)
+        is_far = estimate > _FAR_SHARE * point.cost
+        if is_far:
+            fall = point.cost - surface.at(point.b - step, target, NO_CURVATURE).cost
+            if fall > _FAR_SHARE * point.cost:
+                return Standing(fall, True, Status.UNPROVEN)
         # With a certificate, the true fall lies between half the estimate and `gap`.
         gap = certificate.gap_by_hessian(surface, point, factor, point.b)
         if gap <= notable:
             return Standing(estimate, False, Status.SATISFIED)
         if estimate > 2 * notable and gap < 3 * estimate:
             return Standing(estimate, True, Status.UNPROVEN)
-    best = converged.minimise(surface, y, theta if estimate < 0.1 * point.cost else None)
+    best = converged.minimise(surface, y, None if is_far else theta)
     fall = max(point.cost - best.value, 0.0)
     return Standing(fall, not fall <= notable, best.status)
