@@ -23,7 +23,7 @@ from rlogreg.numerics.optimum.surface import Surface
 class Distance(NamedTuple):
     """An entry per class."""
 
-    optimum_cost: Floats  # the infimum, where no minimum exists
+    optimum_cost: Floats  # the infimum, where no minimum exists; NaN if it is not proved
     cost_above_optimum: Floats
     labels_changed: Integers  # rows given this class that the optimum gives another
     minimum_exists: list[bool]
@@ -40,7 +40,7 @@ def measure(
     costs = [converged.stable_cost(surface, task.target(k), row) for k, row in enumerate(theta)]
     given = prediction.predict(X, theta, workers).winners
     ideal = prediction.predict(X, best.theta, workers, want_scores=True).winners
-    lowest = np.array([outcome.cost for outcome in best.outcomes])
+    lowest = _proved_costs(best.outcomes)
     changed = np.bincount(given[given != ideal], minlength=len(theta))
     return Distance(lowest, np.maximum(costs - lowest, 0.0), changed, _have_minima(best.outcomes))
 
@@ -48,7 +48,7 @@ def measure(
 def of_model(model: Model, progress: Progress | None = None) -> Distance | None:
     """None if the model no longer has its training rows."""
     if model.fitted_by.seeks_optimum and model.outcomes is not None:
-        costs = np.array([outcome.cost for outcome in model.outcomes])
+        costs = _proved_costs(model.outcomes)
         falls = np.array([outcome.estimated_fall for outcome in model.outcomes])
         return Distance(costs, falls, np.zeros(len(costs), np.int64), _have_minima(model.outcomes))
     training = model.training
@@ -58,6 +58,10 @@ def of_model(model: Model, progress: Progress | None = None) -> Distance | None:
     return measure(X, training.codes, model.theta, model.Lambda, progress)
 
 
+def _proved_costs(optima: Sequence[Outcome]) -> Floats:
+    return np.array([np.nan if each.stop is Stop.UNPROVEN else each.cost for each in optima])
+
+
 def _have_minima(optima: Sequence[Outcome]) -> list[bool]:
     return [outcome.stop in (Stop.CONVERGED, Stop.CAP, Stop.UNPROVEN) for outcome in optima]
 
@@ -65,8 +69,11 @@ def _have_minima(optima: Sequence[Outcome]) -> list[bool]:
 def in_words(
     converged: int, gaps: Sequence[float], changed: int, rows: int, has_minima: bool
 ) -> str:
+    count = f"{converged} of R's {len(gaps)} fits converged."
+    if np.isnan(gaps).any():
+        return f"{count} Their distance from the optimum is unknown, because it cannot be proved."
     return (
-        f"{converged} of R's {len(gaps)} fits converged. The cost is up to {max(gaps):.2g} above "
+        f"{count} The cost is up to {max(gaps):.2g} above "
         f"the optimum, at which {changed:,} of {rows:,} labels ({changed / rows:.1%}) change."
         + (
             ""

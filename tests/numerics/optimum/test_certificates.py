@@ -159,6 +159,14 @@ def test_what_doubles_cannot_hold_is_not_called_converged(random):
     assert "cannot be proved" in ending(X, y, 1, "converged")[1]
 
 
+@pytest.mark.parametrize("solver", ["r", "converged"])
+def test_a_summary_names_no_optimum_that_is_not_proved(random, solver):
+    X, y, _ = start_and_end(random, 2e15)
+    summary = OneVsAllFunction(X, y, 1, solver=solver, verbose=False).summary()
+    assert "converged" not in list(summary["stop"])
+    assert summary[["optimum_cost", "cost_above_optimum"]].isna().all(axis=None)
+
+
 @pytest.mark.parametrize("shape", [(60, 900), (3000, 200)])
 @pytest.mark.parametrize("cell", [1e6, 1e13])
 def test_an_outlier_among_many_columns(random, shape, cell):
