@@ -34,7 +34,8 @@ def read_one(
         raise InputError(f"it holds no {wanted}")
     if len(found) > 1:
         raise InputError(
-            f"it holds more than one {wanted}: {listing(found)}; choose with {option('name', found[0])}"
+            f"it holds more than one {wanted}: {listing(found)}; "
+            f"choose with {option('name', found[0])}"
         )
     return objects[found[0]]
 
