@@ -20,17 +20,20 @@ def prepare(fit: Workspace, block: Block) -> Floats:
     state = fit.state[0]
     scores: Floats = fit.scores[state.far][block.start :]
     # Even a rejected trial needs all its scores, for the later trials to blend.
-    wants_more = not is_rejected(fit)
+    is_open = not is_rejected(fit)
+    wants_gradient = is_open & (state.wants_gradient != 0)
+    wants_bounds = is_open & (state.wants_bounds != 0)
+    theta = fit.points[state.far]
     for i in range(0, block.rows, SLICE):
         rows, z, h = min(SLICE, block.rows - i), scores[i:], block.h[i:]
-        r_arithmetic.scores(block.tiles[i // LANES :], rows, fit.points[state.far], z)
-        if wants_more and state.wants_gradient:
+        r_arithmetic.scores(block.tiles[i // LANES :], rows, theta, z)
+        if wants_gradient:
             exp_of_negated(z, rows, h)
-            if state.wants_bounds:
+            if wants_bounds:
                 stable_loss.decay_from_exp(h, rows, block.decay[i:])
             r_arithmetic.to_probabilities(h, rows)
             r_arithmetic.to_residuals(h, block.y[i:], rows)
-        elif wants_more and state.wants_bounds:
+        elif wants_bounds:
             stable_loss.decay_from_scores(z, rows, block.decay[i:])
     return scores
 
