@@ -44,7 +44,7 @@ def probability(design, coefficients):
 
 @np.errstate(all="ignore")
 def CostFunction(X, y, Theta, Lambda):
-    X, y, m = np.asarray(X, float), np.asarray(y, float), len(X)
+    X, y, Lambda, m = np.asarray(X, float), np.asarray(y, float), float(Lambda), len(X)
     p = probability(X, Theta)
     losses = (-y) * log(p) - (1 - y) * log(1 - p)
     slopes = np.asarray(Theta, float)[1:]
@@ -53,7 +53,7 @@ def CostFunction(X, y, Theta, Lambda):
 
 @np.errstate(all="ignore")
 def GradFunction(X, y, Theta, Lambda):
-    X, y, m = np.asarray(X, float), np.asarray(y, float), len(X)
+    X, y, Lambda, m = np.asarray(X, float), np.asarray(y, float), float(Lambda), len(X)
     residuals = probability(X, Theta) - y
     penalised = np.array([0.0, *Theta[1:]])
     return product(X.T, residuals) / m + (Lambda / m) * penalised
