@@ -83,7 +83,7 @@ def float32(patch):
 
 def cost_off_by_1e_9(patch):
     plain = rlogreg.CostFunction
-    patch(rlogreg, "CostFunction", lambda *arguments: plain(*arguments) * (1 + 1e-9))
+    patch(rlogreg, "CostFunction", lambda **arguments: plain(**arguments) * (1 + 1e-9))
 
 
 def sorted_classes(patch):

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from rlogreg.arrays import Floats
-from rlogreg.model import labels
+from rlogreg.model import inputs, labels
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,15 +23,17 @@ class Case:
     is_one_vs_all: bool
     kinds: tuple[str, ...] = ()
     """Each as "aspect: kind"."""
+    features: tuple[str, ...] | None = None
+    """The names of the columns, if they have any."""
 
     @classmethod
     def of_data(cls, X: Any, y: Any, Lambda: float) -> Case:
         """With a probe whose scores are moderate, whatever the features' units."""
-        X = np.asarray(X, np.float64)
+        features, X = inputs.column_names(X), np.asarray(X, np.float64)
         largest = np.abs(X).max(axis=0, initial=0.0)
         sizes = np.concatenate([[1.0], np.where(largest > 0, largest, 1.0)])
         probe = np.cos(np.arange(len(sizes))) / (sizes * np.sqrt(len(sizes)))
-        return cls(X, y, float(Lambda), probe, True)
+        return cls(X, y, float(Lambda), probe, True, features=features)
 
     @cached_property
     def design(self) -> Floats:

@@ -40,7 +40,7 @@ def _simpler(case: Case) -> Iterator[Case]:
     if not (case.probe == 0.5).all():
         yield replace(case, probe=np.full(columns + 1, 0.5))
     for kept in _without_a_part(columns):
-        yield replace(case, X=case.X[:, kept], probe=case.probe[[0, *(kept + 1)]])
+        yield replace(case, X=case.X[:, kept], probe=case.probe[[0, *(kept + 1)]], features=None)
     for kept in _without_a_part(rows):
         yield replace(case, X=case.X[kept], y=case.y[kept])
     if case.Lambda not in (0, 1):

@@ -84,8 +84,8 @@ def judge(python: PythonSide, case: Case, ours: Observation, theirs: Observation
     if (ours.error or theirs.error) and departure != NEVER_LEAVES_START:
         verb = "refuses" if ours.refusal else "fails"
         note = f"R fails: {theirs.error}" if theirs.error else f"the port {verb}: {ours.error}"
-        lost = [q for q in QUANTITIES if (q in ours.values) != (q in theirs.values)] or ["theta"]
-        findings[lost[0]] = Finding(DIFFERENT, note=note)
+        lost = [q for q in ("cost", "gradient") if (q in ours.values) != (q in theirs.values)]
+        findings[lost[0] if lost else "theta"] = Finding(DIFFERENT, note=note)
     return Judgement(findings, departure)
 
 

@@ -47,7 +47,7 @@ def sentence(record: Record) -> str:
 def convergence_sentence(part: DataPart) -> str:
     fits = part["convergence"]
     if not fits:
-        return "Not measured: R's result does not have this data's classes and features."
+        return "Not measured: the two sides have no fits with the same classes and features."
     return distance.in_words(
         sum(fit["stop"] == Stop.CONVERGED for fit in fits),
         [float(fit["cost_above_optimum"]) for fit in fits],

@@ -10,13 +10,14 @@ import warnings
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 
 import rlogreg
 from rlogreg.arrays import Floats
 from rlogreg.auditing.cases.case import Case
 from rlogreg.auditing.sides.observation import Observation, Path, j_lines
 from rlogreg.errors import ConvergenceWarning, InputError, RlogregError
-from rlogreg.faces.optim import saturation_expected
+from rlogreg.faces.optim import optim, saturation_expected
 from rlogreg.faces.watching import watching_fits
 from rlogreg.model import labels
 from rlogreg.model.outcome import Outcome
@@ -55,10 +56,11 @@ class PortSide:
 
     def cost(self, case: Case, y: Floats, theta: Floats) -> float:
         with saturation_expected():
-            return float(_call("CostFunction", case.design, y, theta, case.Lambda))
+            cost = _call("CostFunction", X=case.design, y=y, Theta=theta, Lambda=case.Lambda)
+        return float(_shaped(cost, (), "CostFunction's result"))
 
     def gradient(self, case: Case, y: Floats, theta: Floats) -> Floats:
-        gradient = _call("GradFunction", case.design, y, theta, case.Lambda)
+        gradient = _call("GradFunction", X=case.design, y=y, Theta=theta, Lambda=case.Lambda)
         return _shaped(gradient, theta.shape, "GradFunction's result")
 
     def observe(self, case: Case) -> Observation:
@@ -106,7 +108,7 @@ class PortSide:
             return gradients[-1]
 
         try:
-            found = rlogreg.optim(np.zeros(n), cost, gradient, method="BFGS")
+            found = optim(np.zeros(n), cost, gradient, method="BFGS")
             par, value = found.par, found.value
         except InputError:
             par, value = np.full(n, np.nan), np.nan
@@ -115,17 +117,21 @@ class PortSide:
 
 
 def _single(case: Case) -> tuple[dict[str, Any], _Fit]:
-    fit = _fit("TrainLogisticReg", case, case.target(0) if case.is_one_vs_all else case.y, 1)
+    y = case.target(0) if case.is_one_vs_all else case.y
+    fit = _fit("TrainLogisticReg", case, _features(case), y, 1)
     theta = _shaped(fit.result, case.probe.shape, "TrainLogisticReg's result")
     return {"theta": theta[np.newaxis]}, fit
 
 
 def _one_vs_all(case: Case) -> tuple[dict[str, Any], _Fit]:
-    fit = _fit("OneVsAllFunction", case, case.y, None)
+    X = _features(case)
+    fit = _fit("OneVsAllFunction", case, X, case.y, None)
     count = case.fit_count
     theta = _shaped(fit.result["Theta"], (count, len(case.probe)), "OneVsAllFunction's Theta")
     table = _shaped(fit.result["Predict"], (len(case.X), count + 1), "OneVsAllFunction's Predict")
     classes = labels.spell_as_dimnames(fit.result["Theta"].index.to_numpy())
+    _check_names(fit.result, X)
+    _check_predictions(fit.result, X, table[:, :-1])
     # R's OneVsAllFunction calls its TrainLogisticReg, but the port's does not.
     alone, first = _single(case)
     if not (theta == alone["theta"]).all(axis=1).any():
@@ -136,22 +142,48 @@ def _one_vs_all(case: Case) -> tuple[dict[str, Any], _Fit]:
     return {**values, "probabilities": table[:, :-1], "Final": table[:, -1]}, fit
 
 
-def _fit(name: str, case: Case, y: Any, fits: int | None) -> _Fit:
+def _features(case: Case) -> Any:
+    """A data frame for a user's table and for half of the generated cases, or else an array."""
+    if case.features is None and not (case.kinds and len(case.X) % 2 == 0):
+        return case.X
+    names = case.features or [f"feature {j + 1}" for j in range(case.X.shape[1])]
+    return pd.DataFrame(case.X, columns=pd.Index(names, object))
+
+
+def _check_names(result: Any, X: Any) -> None:
+    """The numbers are compared with R's by position, so their names must stand in that order."""
+    theta, table = result["Theta"], result["Predict"]
+    columns = [*labels.beside(labels.as_python(theta.index.to_numpy()), "Final"), "Final"]
+    if list(table.columns) != columns or list(table.index) != list(range(len(X))):
+        raise _Failure("OneVsAllFunction's Predict has other row or column names than it should")
+    if isinstance(X, pd.DataFrame) and list(theta.columns[1:]) != list(X.columns):
+        raise _Failure("OneVsAllFunction's Theta does not name the features in their order")
+
+
+def _check_predictions(result: Any, X: Any, probabilities: Floats) -> None:
+    """R has no such methods, but on the training rows they must repeat Predict."""
+    winners = result["Theta"].index.get_indexer(result.predict(X))
+    are_alike = np.array_equal(result.predict_proba(X), probabilities)
+    if not (are_alike and np.array_equal(winners, probabilities.argmax(axis=1))):
+        raise _Failure("predict and predict_proba do not repeat OneVsAllFunction's Predict")
+
+
+def _fit(name: str, case: Case, X: Any, y: Any, fits: int | None) -> _Fit:
     with (
         _one_at_a_time,
         contextlib.redirect_stdout(_OwnPrinting()) as printing,
         warnings.catch_warnings(action="ignore", category=ConvergenceWarning),
         watching_fits() as outcomes,
     ):
-        result = _call(name, case.X, y, case.Lambda)
+        result = _call(name, X=X, y=y, Lambda=case.Lambda)
     if len(outcomes) != (fits := fits or case.fit_count):
         raise _Failure(f"{name} ran the optimiser {len(outcomes)} times, for {fits} fits")
     return _Fit(result, printing.getvalue().splitlines(), outcomes)
 
 
-def _call(name: str, *arguments: Any) -> Any:
+def _call(name: str, **arguments: Any) -> Any:
     try:
-        return getattr(rlogreg, name)(*arguments)
+        return getattr(rlogreg, name)(**arguments)
     except (RlogregError, MemoryError):
         raise
     except (Exception, SystemExit) as error:
@@ -159,7 +191,9 @@ def _call(name: str, *arguments: Any) -> Any:
 
 
 def _shaped(value: Any, shape: tuple[int, ...], what: str) -> Floats:
-    numbers = np.asarray(value, np.float64)
+    numbers = np.asarray(value)
+    if numbers.dtype != np.float64:
+        raise _Failure(f"{what} holds values of type {numbers.dtype}, not doubles")
     if numbers.shape != shape:
         raise _Failure(f"{what} has the shape {numbers.shape}, not {shape}")
     return numbers

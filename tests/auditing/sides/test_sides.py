@@ -21,22 +21,22 @@ FITS = ["TrainLogisticReg", "OneVsAllFunction"]
 
 
 def raising(error):
-    def function(*arguments):
+    def function(**arguments):
         raise error
 
     return function
 
 
 def changed(change):
-    return lambda plain: lambda *arguments: change(plain(*arguments))
+    return lambda plain: lambda **arguments: change(plain(**arguments))
 
 
 FAULTS = {
-    "exits": (lambda plain: lambda *arguments: sys.exit(0), "ended with SystemExit(0)"),
+    "exits": (lambda plain: lambda **arguments: sys.exit(0), "ended with SystemExit(0)"),
     "raises": (lambda plain: raising(ZeroDivisionError()), "ended with ZeroDivisionError"),
-    "does not fit": (lambda plain: lambda *arguments: None, "ran the optimiser 0 times"),
+    "does not fit": (lambda plain: lambda **arguments: None, "ran the optimiser 0 times"),
     "returns nothing": (changed(lambda result: None), "the port fails"),
-    "prints nothing": (lambda plain: lambda *given: plain(*given, verbose=False), "J line"),
+    "prints nothing": (lambda plain: lambda **given: plain(**given, verbose=False), "J line"),
 }
 
 
@@ -76,6 +76,48 @@ def test_the_audit_of_a_file_calls_both_fits(iris_csv, monkeypatch, tmp_path, na
     report = rlogreg.audit(iris_csv, target="Species", Lambda=1, out=tmp_path)
     assert report.verdict == "different"
     assert name in (tmp_path / "report.md").read_text()
+
+
+def doubling_frames(plain):
+    return lambda X, y, Lambda: plain(X * 2 if hasattr(X, "columns") else X, y, Lambda)
+
+
+def renamed(table, axis):
+    def change(fit):
+        frame = getattr(fit, table)
+        vars(fit)[table] = frame.set_axis(frame.axes[axis][::-1], axis=axis)
+        return fit
+
+    return changed(change)
+
+
+def replacing(method, change):
+    def plant(fit):
+        plain = getattr(fit, method)
+        setattr(fit, method, lambda X: change(plain(X)))
+        return fit
+
+    return changed(plant)
+
+
+@pytest.mark.r
+@pytest.mark.parametrize(
+    ("name", "plant", "quantity"),
+    [
+        ("OneVsAllFunction", doubling_frames, "theta"),
+        ("OneVsAllFunction", renamed("Predict", 0), "theta"),
+        ("OneVsAllFunction", renamed("Predict", 1), "theta"),
+        ("OneVsAllFunction", renamed("Theta", 1), "theta"),
+        ("OneVsAllFunction", replacing("predict", np.flip), "theta"),
+        ("OneVsAllFunction", replacing("predict_proba", lambda p: 1 - p), "theta"),
+        ("CostFunction", changed(repr), "cost"),
+        ("CostFunction", lambda plain: lambda a, b, c, d: plain(a, b, c, d), "cost"),
+    ],
+)
+def test_frames_names_and_methods_are_judged(audit, iris_csv, monkeypatch, name, plant, quantity):
+    monkeypatch.setattr(rlogreg, name, plant(getattr(rlogreg, name)))
+    assert audit(PortSide()).quantities[quantity] == "different"
+    assert rlogreg.audit(iris_csv, target="Species", Lambda=1).quantities[quantity] == "different"
 
 
 def test_ctrl_c_is_no_finding(audit, monkeypatch):
