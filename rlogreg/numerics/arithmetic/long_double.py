@@ -1,7 +1,8 @@
-"""The 80-bit `long double` of x86, for numbers that are not negative, in integer arithmetic.
+"""The 80-bit `long double` of x86, in integer arithmetic.
 
 R sums and reads numbers in this format. Emulating it gives the same bits on every processor.
 A number is the pair (m, e) for m * 2**e, where m has exactly 64 bits, or is 0.
+It has no sign: the few sums that need one keep it apart, and use `add_signed`.
 """
 
 from __future__ import annotations
@@ -44,8 +45,12 @@ def from_double(x: float) -> Extended:
 
 @inlined
 def to_double(a: Extended) -> float:
-    if a[1] < -1200:
+    if a[1] < -1138:
         return 0.0
+    if a[1] < -1085:  # a subnormal double has fewer bits, and must not be rounded twice
+        kept = (a[0] >> _ONE) >> _U(-1075 - a[1])
+        rest = a[0] << _U(1138 + a[1])
+        return math.ldexp(float(kept + _U((rest | (kept & _ONE)) > _TOP)), -1074)
     return math.inf if a[1] > 1200 else math.ldexp(float(a[0]), a[1])
 
 
@@ -71,6 +76,42 @@ def add(a: Extended, b: Extended) -> Extended:
         rest = (word << _U(63)) | (rest >> _ONE) | (rest & _ONE)
         return _rounded(_TOP | (word >> _ONE), rest, a[1] + 1)
     return _rounded(word, rest, a[1])
+
+
+@inlined
+def is_less(a: Extended, b: Extended) -> bool:
+    return bool((a[1] < b[1]) | ((a[1] == b[1]) & (a[0] < b[0])))
+
+
+@inlined
+def subtract(a: Extended, b: Extended) -> Extended:
+    """a - b, where b is not the larger."""
+    shift = a[1] - b[1]
+    if shift > 65 or b[0] == _NONE:
+        return a
+    if shift == 65:  # this still counts just below a power of two
+        high, low = _NONE, (b[0] >> _ONE) | (b[0] & _ONE)
+    else:
+        high = b[0] >> _U(shift) if shift < 64 else _NONE
+        low = b[0] << _U(64 - shift) if shift > 0 else _NONE
+    word, rest = a[0] - high - _U(low != _NONE), _NONE - low
+    if word == _NONE:
+        return from_integer(rest, a[1] - 64)
+    lost = leading_zeros(word)
+    word = (word << _U(lost)) | ((rest >> _ONE) >> _U(63 - lost))
+    return _rounded(word, rest << _U(lost), a[1] - lost)
+
+
+@inlined
+def add_signed(total: Extended, is_negative: bool, term: float) -> tuple[Extended, bool]:
+    """Add a finite double to the number with this size and sign. Returns the new size and sign."""
+    size = from_double(term)
+    if is_negative == (term < 0):
+        return add(total, size), is_negative
+    if is_less(total, size):
+        total, size, is_negative = size, total, not is_negative
+    total = subtract(total, size)
+    return total, is_negative and total[0] != _NONE
 
 
 @routine

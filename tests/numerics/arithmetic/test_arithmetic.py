@@ -26,9 +26,13 @@ def nearest_64_bits(x):
     return round(x / unit) * unit
 
 
-def test_extended_arithmetic_is_correctly_rounded(random):
+@pytest.fixture
+def words(random):
     edges = [2**63, 2**63 + 1, 2**64 - 1, 2**64 - 2, 3 * 2**62, 2**63 + 2**32 - 1, 2**64 - 2**32]
-    words = edges + [int(word) | 2**63 for word in random.integers(2**63, size=12)]
+    return edges + [int(word) | 2**63 for word in random.integers(2**63, size=12)]
+
+
+def test_extended_arithmetic_is_correctly_rounded(words):
     for a in words:
         for b in words:
             for shift in (-66, -65, -64, -63, -11, -1, 0, 1, 2, 33, 64):
@@ -36,6 +40,31 @@ def test_extended_arithmetic_is_correctly_rounded(random):
                 found = arithmetic(np.uint64(a), 0, np.uint64(b), shift)
                 expected = [nearest_64_bits(z) for z in (x + y, x * y, x / y)]
                 assert [word * Fraction(2) ** power for word, power in found] == expected
+
+
+@numba.njit
+def difference(word, other_word, other_exponent):
+    return long_double.subtract((word, 0), (other_word, other_exponent))
+
+
+def test_a_difference_is_correctly_rounded(words):
+    for a in words:
+        for b in words:
+            for shift in (-66, -65, -64, -63, -11, -2, -1, 0)[: 8 if b <= a else 7]:
+                word, power = difference(np.uint64(a), np.uint64(b), shift)
+                expected = nearest_64_bits(a - b * Fraction(2) ** shift)
+                assert (word * Fraction(2) ** power if word else 0) == expected
+
+
+@numba.njit
+def as_double(word, exponent):
+    return long_double.to_double((word, exponent))
+
+
+def test_a_subnormal_double_is_rounded_once(words):
+    for word in [*words, 2**63 + 2**11 + 1, 2**63 + 2**12 + 2**11 - 1]:
+        for exponent in range(-1141, -1082):
+            assert as_double(np.uint64(word), exponent) == word / 2**-exponent
 
 
 def test_the_loss_sum_is_rs(r, random):
