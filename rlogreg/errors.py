@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Callable, Iterable
 from contextvars import ContextVar
 from importlib.util import find_spec
@@ -25,6 +26,14 @@ class MissingExtraError(RlogregError, ImportError):
 
 class ConvergenceWarning(UserWarning):
     """An optimiser stopped short of the minimum, or there is no minimum."""
+
+
+class InputWarning(UserWarning):
+    """A file could be read in two ways. The message says which was taken."""
+
+
+def warn_of_input(message: str) -> None:
+    warnings.warn(message, InputWarning, stacklevel=2)
 
 
 def _as_keyword(name: str, value: object) -> str:

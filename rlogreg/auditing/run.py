@@ -17,6 +17,7 @@ from rlogreg.auditing.sides.r_side import TIMEOUT, LiveR
 from rlogreg.auditing.sides.scripts import bundled_script
 from rlogreg.errors import InputError, require_extra
 from rlogreg.files.tables.opening import open_table
+from rlogreg.files.tables.options import TableOptions
 from rlogreg.model.inputs import as_lambda
 from rlogreg.parity.locating import find_r
 
@@ -34,6 +35,9 @@ def audit(
     features: Sequence[str] = (),
     drop: Sequence[str] = (),
     decimal: str | None = None,
+    header: bool | None = None,
+    encoding: str = "utf-8",
+    name: str | None = None,
     r_script: FileName | None = None,
     against: FileName | None = None,
     examples: int | None = None,
@@ -59,6 +63,12 @@ def audit(
         Use all columns of `data` but these.
     decimal : {".", ","}, optional
         The decimal mark of `data`. By default it is told from the text.
+    header : bool, optional
+        Whether the first line of `data` names the columns. By default it is told from the text.
+    encoding : str, default="utf-8"
+        The encoding of `data`.
+    name : str, optional
+        The table to take from `data`, if that is an `.RData` workspace with several.
     r_script : str or path, optional
         The R script to judge. By default it is the file that the environment variable
         RLOGREG_R_SCRIPT names or, without that, rlogreg's own script.
@@ -83,8 +93,15 @@ def audit(
     Report
         The verdict and the evidence for it.
     """
+    reading = TableOptions(decimal, header, encoding, name)
     _check_arguments(
-        data, target, Lambda, bool(features or drop or decimal), against, examples, timeout
+        data,
+        target,
+        Lambda,
+        bool(features or drop or reading != TableOptions()),
+        against,
+        examples,
+        timeout,
     )
     if against and (r_script or examples or public_data):
         raise InputError(
@@ -101,12 +118,12 @@ def audit(
     words: list[object] = []
     user_data = None
     if data is not None and target is not None:
-        table = open_table(Path(data), decimal)
+        table = open_table(Path(data), reading)
         user_data = trials.choose_user_data(table, target, features, drop, as_lambda(Lambda))
         words += [table.path.name, "--target", target, "--lambda", user_data.case.Lambda]
         words += [word for name in features for word in ("--features", name)]
         words += [word for name in drop for word in ("--drop", name)]
-        words += ["--decimal", decimal] if decimal else []
+        words += reading.as_words()
 
     if against is not None and user_data is not None:
         command = _command(*words, "--against", Path(against).name)

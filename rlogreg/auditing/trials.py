@@ -60,7 +60,7 @@ def choose_user_data(
     if X.shape[1] == 0:
         raise InputError(f"{table.path} has no features, and R cannot fit without one")
     case = Case.of_data(X, y.array if y.dtype == "category" else y.to_numpy(), Lambda)
-    return UserData(table, list(X.columns), target, case)
+    return UserData(table, list(X.columns), str(y.name), case)
 
 
 def _fit_user_data(python: PythonSide, data: UserData) -> Observation:

@@ -7,8 +7,10 @@ from typing import Annotated
 import typer
 
 from rlogreg import __version__
+from rlogreg.cli.column_lists import TakesColumns
 from rlogreg.cli.flags import as_flag
 from rlogreg.errors import RlogregError, option_spelling, printable
+from rlogreg.files.tables.options import TableOptions
 
 DONE, NOT_EQUIVALENT, BAD_INPUT = range(3)
 
@@ -29,18 +31,16 @@ Drop = Annotated[list[str] | None, typer.Option(metavar="COL ...", help="Leave t
 Decimal = Annotated[
     str | None, typer.Option(metavar="MARK", help="'.' or ',', where the file leaves it open.")
 ]
+Header = Annotated[
+    bool | None,
+    typer.Option("--header/--no-header", help="Whether the first line names the columns."),
+]
+Encoding = Annotated[str, typer.Option(metavar="E", help="That of a text table, such as cp1252.")]
+Object = Annotated[
+    str | None, typer.Option("--object", metavar="NAME", help="What to take from a workspace.")
+]
 _TARGET = typer.Option(metavar="COL", help="The column of labels.")
 _LAMBDA = typer.Option("--lambda", metavar="L", help="The penalty, 0 or more.")
-_TAKES_COLUMNS = {"allow_extra_args": True}
-
-
-def _columns(
-    context: typer.Context, features: list[str] | None, drop: list[str] | None
-) -> tuple[list[str], list[str]]:
-    """Further words continue the list, as in `--drop id name`."""
-    if context.args and not (features or drop):
-        context.fail(f"Unexpected argument: {context.args[0]}")
-    return [*features, *context.args] if features else [], [*drop, *context.args] if drop else []
 
 
 def _print_version(wanted: bool) -> None:
@@ -72,9 +72,8 @@ def demo() -> None:
     run()
 
 
-@app.command(context_settings=_TAKES_COLUMNS)
+@app.command(cls=TakesColumns)
 def fit(
-    context: typer.Context,
     data: Data,
     target: Annotated[str, _TARGET],
     Lambda: Annotated[float, _LAMBDA] = 1.0,
@@ -88,34 +87,44 @@ def fit(
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON with exact floats.")] = False,
     decimal: Decimal = None,
+    header: Header = None,
+    encoding: Encoding = "utf-8",
+    name: Object = None,
 ) -> None:
     """Fit one class against the rest, for each class of a table."""
     from rlogreg.cli.fit import run
 
-    run(data, target, Lambda, *_columns(context, features, drop), solver, out, as_json, decimal)
+    reading = TableOptions(decimal, header, encoding, name)
+    run(data, target, Lambda, features or [], drop or [], solver, out, as_json, reading)
 
 
-@app.command(context_settings=_TAKES_COLUMNS)
+@app.command(cls=TakesColumns)
 def predict(
-    context: typer.Context,
     model: Annotated[Path, typer.Argument(metavar="MODEL", help="A .json or .rds model.")],
     data: Data,
     features: Features = None,
     drop: Drop = None,
+    keep: Annotated[
+        list[str] | None,
+        typer.Option(metavar="COL ...", help="Copy these columns, or row.names, to the output."),
+    ] = None,
     out: Annotated[
         Path | None, typer.Option(metavar="CSV", help="Write here instead of printing.")
     ] = None,
     decimal: Decimal = None,
+    header: Header = None,
+    encoding: Encoding = "utf-8",
+    name: Object = None,
 ) -> None:
     """Give a label and the probabilities for each row, as CSV."""
     from rlogreg.cli.predict import run
 
-    run(model, data, *_columns(context, features, drop), out, decimal)
+    reading = TableOptions(decimal, header, encoding, name)
+    run(model, data, features or [], drop or [], keep or [], out, reading)
 
 
-@app.command(context_settings=_TAKES_COLUMNS)
+@app.command(cls=TakesColumns)
 def audit(
-    context: typer.Context,
     data: Annotated[
         Path | None,
         typer.Argument(metavar="[DATA]", help="Judge on this table, not on generated cases."),
@@ -150,19 +159,21 @@ def audit(
         "rlogreg-audit"
     ),
     decimal: Decimal = None,
+    header: Header = None,
+    encoding: Encoding = "utf-8",
+    name: Object = None,
 ) -> None:
     """Judge whether the port gives what R gives, and write reports."""
     from rlogreg.cli.audit import run
 
-    features, drop = _columns(context, features, drop)
     passed = run(
         out,
         data=data,
         target=target,
         Lambda=Lambda,
-        features=features,
-        drop=drop,
-        decimal=decimal,
+        features=features or [],
+        drop=drop or [],
+        **TableOptions(decimal, header, encoding, name)._asdict(),
         r_script=r_script,
         against=against,
         examples=examples,

@@ -14,6 +14,7 @@ from rlogreg.errors import printable
 
 
 @terminal.announcing_compilation()
+@terminal.showing_warnings()
 def run(out: Path, **arguments: Any) -> bool:
     """Whether the audit passed."""
     with terminal.progress_bar("Auditing") as progress:

@@ -10,6 +10,7 @@ from rlogreg.cli import terminal
 from rlogreg.files import atomic
 from rlogreg.files.models import model_files, model_json
 from rlogreg.files.tables import columns, opening
+from rlogreg.files.tables.options import TableOptions
 from rlogreg.model import distance, inputs, labels, training
 from rlogreg.model.fitted import Model
 from rlogreg.model.outcome import Stop
@@ -18,6 +19,7 @@ from rlogreg.rlang.spelling import spell_number
 
 
 @terminal.announcing_compilation()
+@terminal.showing_warnings()
 def run(
     data: Path,
     target: str,
@@ -27,13 +29,13 @@ def run(
     solver: str,
     out: Path | None,
     as_json: bool,
-    decimal: str | None,
+    reading: TableOptions,
 ) -> None:
     inputs.as_lambda(Lambda)
     if out is not None:
         atomic.check_destination(out, [data])
         model_files.check_format(out)
-    X, y = columns.split_table(opening.open_table(data, decimal), target, features, drop)
+    X, y = columns.split_table(opening.open_table(data, reading), target, features, drop)
     with terminal.progress_bar("Fitting") as progress:
         model = training.train_one_vs_all(X, y, Lambda, solver, progress)
     dropped = "" if out is None else model_files.save(model, out)

@@ -5,7 +5,7 @@ import shlex
 
 def as_flag(name: str, value: object) -> str:
     """solver="converged" is --solver converged, and header=False is --no-header."""
-    flag = name.lower().replace("_", "-")
+    flag = "object" if name == "name" else name.lower().replace("_", "-")
     if value is None or isinstance(value, bool):
         return f"--no-{flag}" if value is False else f"--{flag}"
     word = str(value)

@@ -5,13 +5,14 @@ from __future__ import annotations
 import sys
 import threading
 import time
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
 from rich.cells import cell_len
 
-from rlogreg.errors import printable
+from rlogreg.errors import InputWarning, printable
 from rlogreg.numerics.native.events import on_first_compilation
 
 _PATIENCE = 1.0  # seconds before a bar appears
@@ -22,6 +23,14 @@ def warn(text: str) -> None:
     if text:
         sys.stdout.flush()
         print("Warning:", printable(text), file=sys.stderr)
+
+
+@contextmanager
+def showing_warnings() -> Iterator[None]:
+    """The library's warnings, at once and without the line of code that raised them."""
+    with warnings.catch_warnings(action="always", category=InputWarning):
+        warnings.showwarning = lambda message, *place: warn(str(message))  # type: ignore[assignment]
+        yield
 
 
 def print_table(header: Sequence[Any], rows: Sequence[Sequence[Any]]) -> None:

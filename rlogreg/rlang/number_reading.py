@@ -13,7 +13,7 @@ from rlogreg.numerics.native.compiling import Kernel, inlined, integer, routine
 # Ordered, so that a column's kind is the largest of its cells'.
 BLANK, INTEGER, DOUBLE, TEXT = range(4)
 
-_SPACE, _TAB, _PLUS, _MINUS, _ZERO, _A, _E, _P, _X = b" \t+-0aepx"
+_SPACE, _TAB, _RETURN, _PLUS, _MINUS, _ZERO, _A, _E, _P, _X = b" \t\r+-0aepx"
 _LOWER_CASE = 0x20
 _ROOM_FOR_A_DIGIT = np.uint64(2**64 // 16 - 1)
 _LARGEST_EXPONENT = 99_999
@@ -32,6 +32,11 @@ def _digit(byte: int, base: int) -> int:
         return byte - _ZERO
     letter = (byte | _LOWER_CASE) - _A
     return 10 + letter if base == 16 and 0 <= letter < 6 else -1
+
+
+@inlined
+def _is_space(byte: int) -> bool:
+    return byte == _SPACE or _TAB <= byte <= _RETURN
 
 
 @inlined
@@ -120,9 +125,9 @@ def read_numbers(text: Input, offsets: Input, mark: int, out: Floats) -> tuple[i
     kind = BLANK
     for i in range(len(out)):
         at, end = integer(offsets[i]), integer(offsets[i + 1])
-        while at < end and (text[at] == _SPACE or text[at] == _TAB):
+        while at < end and _is_space(integer(text[at])):
             at += 1
-        while at < end and (text[end - 1] == _SPACE or text[end - 1] == _TAB):
+        while at < end and _is_space(integer(text[end - 1])):
             end -= 1
         if at == end or (end - at == 2 and _word(text, at, end, integer(0)) == _NA):
             out[i] = math.nan

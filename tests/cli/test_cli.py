@@ -43,7 +43,7 @@ def test_fit_prints_coefficients_and_convergence(capsys, iris_csv):
         (["--out", "nowhere/m.json"], "no folder"),
         (["--features", "Species"], "cannot be a feature"),
         (["--features", "Petal.Width", "--drop", "Sepal.Width"], "not both"),
-        (["--drop", "petal.width"], "Did you mean 'Petal.Width'"),
+        (["--drop", "petal.widht"], "Did you mean 'Petal.Width'"),
     ],
 )
 def test_bad_options(capsys, iris_csv, options, message):

@@ -88,21 +88,49 @@ local(envir = new.env(parent = baseenv()), {
     seen
   }
 
+  read_lines <- function(path, encoding) {
+    plain <- function(name) gsub("[^A-Z0-9]", "", toupper(sub("mac-roman", "macintosh", name)))
+    known <- c(iconvlist()[plain(iconvlist()) == plain(encoding)], encoding)[1]
+    input <- gzfile(path, "rb")  # for any compression, or none
+    on.exit(close(input))
+    chunks <- list()
+    while (length(chunk <- readBin(input, "raw", 2^24))) chunks <- c(chunks, list(chunk))
+    text <- rawConnection(iconv(list(unlist(chunks)), known, "UTF-8", toRaw = TRUE)[[1]])
+    on.exit(close(text), add = TRUE)
+    lines <- readLines(text, encoding = "UTF-8", warn = FALSE)
+    replace(lines, 1, sub("^\ufeff", "", lines[1]))
+  }
+
   # The file's layout comes from the caller; R cuts the cells and reads them itself.
-  read_text <- function(path, sep, dec, skip, width, padded) {
+  read_text <- function(path, features, target, encoding, sep, escapes, bare_times, dec, skip,
+                        comments, width, padded, has_text_labels) {
+    lines <- read_lines(path, encoding)
+    lines <- lines[seq_along(lines) > skip]
+    is_comment <- nzchar(lines) & lines %in% comments
+    if (nzchar(sep)) lines <- lines[!is_comment]
+    # R reads escaped quotes only between spaces.
+    if (nzchar(sep) && escapes) lines <- gsub('\\"', '""', lines, fixed = TRUE)
+    if (bare_times) lines <- gsub("(\\d{4}-\\d\\d-\\d\\d) (\\d\\d:)", "\\1T\\2", lines)
     cells <- utils::read.table(
-      path, sep = sep, skip = skip, quote = "\"", comment.char = "", colClasses = "character",
-      col.names = seq_len(width), fill = TRUE, strip.white = padded, encoding = "UTF-8"
+      text = lines, sep = sep, quote = "\"", colClasses = "character", col.names = seq_len(width),
+      comment.char = if (!nzchar(sep) && any(is_comment)) "#" else "",
+      fill = TRUE, strip.white = padded, encoding = "UTF-8"
     )
     is_blank <- function(column) !is.na(column) & !nzchar(trimws(column))
     cells <- cells[!Reduce(`&`, lapply(cells, is_blank)), , drop = FALSE]
-    utils::type.convert(cells, as.is = TRUE, dec = dec)
+    table <- utils::type.convert(cells, as.is = TRUE, dec = dec)
+    thousands <- paste0("(?<=\\d)[ '\u2019\u00a0\u202f", setdiff(c(".", ","), dec), "](?=\\d{3})")
+    for (j in c(features, if (!has_text_labels) target)) if (is.character(table[[j]])) {
+      table[[j]] <- utils::type.convert(gsub(thousands, "", table[[j]], perl = TRUE), as.is = TRUE, dec = dec)
+    }
+    table
   }
 
-  read_binary <- function(path) {
+  read_binary <- function(path, name) {
     if (grepl("[.]rds$", path, ignore.case = TRUE)) return(as.data.frame(readRDS(path)))
     objects <- new.env()
     load(path, objects)
+    if (nzchar(name)) return(as.data.frame(objects[[name]]))
     as.data.frame(Filter(function(x) length(dim(x)) == 2, as.list(objects, all.names = TRUE))[[1]])
   }
 
@@ -127,8 +155,9 @@ local(envir = new.env(parent = baseenv()), {
     `::` = watched_namespace,
     .rlogreg_observe = observe,
     .rlogreg_public_data = public_data,
-    .rlogreg_read = function(path, features, target, ...) {
-      split_table(if (...length()) read_text(path, ...) else read_binary(path), features, target)
+    .rlogreg_read = function(path, features, target, name = NULL, ...) {
+      table <- if (is.null(name)) read_text(path, features, target, ...) else read_binary(path, name)
+      split_table(table, features, target)
     }
   ))
   NULL

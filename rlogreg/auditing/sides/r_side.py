@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import codecs
 from os import PathLike
 from pathlib import Path as FilePath
 from typing import Any, NamedTuple, Self
@@ -13,6 +14,7 @@ from rlogreg.auditing.cases.case import Case
 from rlogreg.auditing.cases.public_data import PUBLIC_DATA
 from rlogreg.auditing.sides.observation import Observation, Path, j_lines
 from rlogreg.auditing.sides.scripts import choose_script
+from rlogreg.files.tables.dialect import line_number
 from rlogreg.files.tables.opening import Table
 from rlogreg.parity import RError, RSession
 from rlogreg.parity.r_build import probe
@@ -70,23 +72,31 @@ class LiveR:
         return _as_data(self.session.call_raw(".rlogreg_public_data", *PUBLIC_DATA[name]))
 
     def read(self, table: Table, features: list[str], target: str) -> tuple[Floats, Any]:
-        names = list(table.frame.columns)
-        places = dict(zip(names, table.positions or range(len(names)), strict=True))
-        layout = {}
-        if dialect := table.dialect:
-            layout = {
-                "sep": dialect.delimiter.strip(" "),
-                "dec": dialect.decimal,
-                "skip": dialect.lines_before_header + dialect.header_lines,
-                "width": len(dialect.names),
-                "padded": dialect.is_padded,
-            }
         self.session.timeout = self._timeout + _SECONDS_PER_CELL_AND_FIT * table.frame.size
-        columns = np.array([places[name] + 1 for name in features], np.int64)
-        path = str(table.path.absolute())
+        columns = np.array([table.position(name) + 1 for name in features], np.int64)
+        arguments = str(table.path.absolute()), columns, table.position(target) + 1
         return _as_data(
-            self.session.call_raw(".rlogreg_read", path, columns, places[target] + 1, **layout)
+            self.session.call_raw(".rlogreg_read", *arguments, **_layout(table, target))
         )
+
+
+def _layout(table: Table, target: str) -> dict[str, Any]:
+    """What R is told about a file. It is told nothing of the cells."""
+    if table.text is None:
+        return {"name": table.options.name or ""}
+    dialect = table.text.dialect
+    return {
+        "encoding": codecs.lookup(table.options.encoding).name.removesuffix("-sig"),
+        "sep": dialect.syntax.delimiter.strip(" "),
+        "escapes": dialect.syntax.escapes,
+        "bare_times": dialect.syntax.has_bare_times,
+        "dec": dialect.decimal,
+        "skip": line_number(dialect.preamble, len(dialect.preamble)) - 1,
+        "comments": np.array(["", *table.text.comments], object),
+        "width": len(dialect.names),
+        "padded": dialect.is_padded,
+        "has_text_labels": table.frame[target].dtype.kind == "O",
+    }
 
 
 def _parts(value: RValue) -> dict[str, RValue]:

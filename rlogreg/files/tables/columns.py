@@ -5,16 +5,23 @@ from __future__ import annotations
 import difflib
 import unicodedata
 from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
-from rlogreg.errors import InputError, listing, option
-from rlogreg.files.tables.opening import Table
+from rlogreg.arrays import Floats
+from rlogreg.errors import InputError, listing, option, warn_of_input
+from rlogreg.files.tables.header import NUMBER
+from rlogreg.files.tables.opening import ROW_NAME_HEADERS, Table
+from rlogreg.files.tables.text_table import read_numbers, without_thousands_marks
 from rlogreg.model import labels
 from rlogreg.rlang.number_reading import TEXT
 
+ROW_NAMES = "row.names"  # as R's merge() calls them
 _PLAUSIBLE_CLASSES = 20
+_ROWS_SHOWN = 5
 _OTHER_LOGICALS = {"true": 1.0, "false": 0.0}
 
 
@@ -22,14 +29,14 @@ def split_table(
     table: Table, target: str, features: Sequence[str] = (), drop: Sequence[str] = ()
 ) -> tuple[pd.DataFrame, pd.Series]:
     """The features and the labels for a fit."""
-    _check_present(table, [target], "target")
+    target = find_column(table, target, f"for {option('target')}")
     names = choose_features(table, features, drop)
     if features and target in names:
         raise InputError(
             f"the target {target!r} cannot be a feature too; take it out of {option('features')}"
         )
-    y = _labels(table, target)
-    return numeric_columns(table, [name for name in names if name != target]), y
+    names = [name for name in names if name != target]
+    return numeric_columns(table, names, _label_faults(table, target)), _labels(table, target)
 
 
 def choose_features(table: Table, features: Sequence[str], drop: Sequence[str]) -> list[str]:
@@ -37,11 +44,11 @@ def choose_features(table: Table, features: Sequence[str], drop: Sequence[str]) 
     if features and drop:
         raise InputError(f"give {option('features')} or {option('drop')}, not both")
     if features:
-        chosen = _check_present(table, features, "features")
+        chosen = _find_all(table, features, "features")
         if len(set(chosen)) < len(chosen):
             raise InputError(f"{option('features')} names a column twice")
         return chosen
-    dropped = set(_check_present(table, drop, "drop"))
+    dropped = set(_find_all(table, drop, "drop"))
     names = [name for name in table.frame.columns if name not in dropped]
     if len(names) > 2 and names[0] == "X" and _counts_the_rows(table.frame["X"]):
         raise InputError(
@@ -57,96 +64,169 @@ def _counts_the_rows(column: pd.Series) -> bool:
     return is_integer and np.array_equal(np.sort(column), np.arange(1, len(column) + 1))
 
 
-def _check_present(table: Table, given: Sequence[str], role: str) -> list[str]:
+def _listed(table: Table, given: Sequence[str]) -> list[str]:
     """The names, with any comma-separated list taken apart."""
-    known = set(table.frame.columns)
-    is_list = role != "target"
-    names = [
-        name if name in known else name.strip()
-        for item in given
-        for name in (item.split(",") if is_list and item not in known else [item])
+    return [
+        name for item in given for name in ([item] if _matches(table, item) else item.split(","))
     ]
-    for name in names:
-        if name not in known:
-            raise missing_column(table, name, f"for {option(role)}")
-    return names
 
 
-def missing_column(table: Table, name: str, purpose: str) -> InputError:
-    known = list(table.frame.columns)
-    by_case = {column.lower(): column for column in known}
-    close = difflib.get_close_matches(name.lower(), by_case, 1)
-    hint = f" Did you mean {by_case[close[0]]!r}?" if close else ""
-    return InputError(
-        f"{table.path} has no column {name!r} {purpose}.{hint} Its header names "
-        f"{listing(known, 20)}"
+def _find_all(table: Table, given: Sequence[str], role: str) -> list[str]:
+    return [find_column(table, name, f"for {option(role)}") for name in _listed(table, given)]
+
+
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFC", name).strip().casefold()
+
+
+def _matches(table: Table, name: str) -> list[str]:
+    known = table.frame.columns
+    if exact := [spelling for spelling in (name, name.strip()) if spelling in known]:
+        return exact[:1]
+    return [column for column in known if _folded(column) == _folded(name)]
+
+
+def find_column(table: Table, name: str, purpose: str) -> str:
+    """The column of this name, or else the only one that differs from it in letter case."""
+    matches = _matches(table, name)
+    if len(matches) == 1:
+        return matches[0]
+    known = {_folded(column): column for column in table.frame.columns}
+    close = matches or [known[key] for key in difflib.get_close_matches(_folded(name), known, 1)]
+    hint = f" Did you mean {' or '.join(map(repr, close))}?" if close else ""
+    raise InputError(
+        f"{table.path} has no column {name!r} {purpose}.{hint} Its columns are "
+        f"{listing(table.frame.columns, 20)}"
     )
 
 
-def numeric_columns(table: Table, names: Sequence[str]) -> pd.DataFrame:
+def kept_columns(table: Table, given: Sequence[str]) -> dict[str, Any]:
+    """Arrow arrays of the named columns, or of the row names, as the file has them."""
+    names = dict.fromkeys(
+        ROW_NAMES
+        if _folded(name) in (ROW_NAMES, *map(_folded, ROW_NAME_HEADERS))
+        and not _matches(table, name)
+        else find_column(table, name, f"for {option('keep')}")
+        for name in _listed(table, given)
+    )
+    own = [name for name in names if name in table.frame.columns]
+    if table.text and own:
+        cells = table.text.as_written([table.position(name) for name in own])
+    else:
+        cells = [_spelled(table.frame[name]) for name in own]
+    names.update(zip(own, cells, strict=True))
+    if ROW_NAMES in names and ROW_NAMES not in own:
+        is_numbered = table.row_names is None and isinstance(table.frame.index, pd.RangeIndex)
+        names[ROW_NAMES] = _spelled(
+            pd.Series(table.row_numbers if is_numbered else table.frame.index)
+        )
+    return names
+
+
+def _spelled(column: pd.Series) -> Any:
+    """As R spells the values, but with every digit of a long number."""
+    cells = labels.spell(column.to_numpy(object))
+    if column.dtype.kind == "f":
+        cells = [repr(value).removesuffix(".0") for value in column.tolist()]
+    return pa.array(np.where(column.isna(), "NA", np.array(cells, object)), pa.string())
+
+
+def numeric_columns(table: Table, names: Sequence[str], faults: Sequence[str] = ()) -> pd.DataFrame:
+    """Refuses all unusable cells at once, together with any `faults` found before."""
     if not len(table.frame):
-        raise InputError(f"{table.path} has no rows below its header")
-    matrix = np.empty((len(table.frame), len(names)), order="F")
+        raise InputError(f"{table.path} has no rows")
+    matrix, faults = np.empty((len(table.frame), len(names)), order="F"), list(faults)
     for j, name in enumerate(names):
-        column = table.frame[name]
-        if column.dtype.kind not in "biuf":
-            column = _as_logical(table, name)
-        matrix[:, j] = values = column.to_numpy(float, na_value=np.nan)
+        column, values = table.frame[name], matrix[:, j]
+        if column.dtype.kind in "biuf":
+            values[:] = column.to_numpy(float, na_value=np.nan)
+        elif fault := _read_text(table, column, values):
+            faults.append(f"column {name!r} is not numeric: {fault}")
         if not np.isfinite(values).all():
-            row = int(np.isfinite(values).argmin())
-            what = "a missing value" if np.isnan(values[row]) else "an infinite value"
-            raise InputError(
-                f"{table.path}: column {name!r} has {what} at row {row + 1}. Fill it in, remove "
-                f"the row, or leave the column out with {option('drop')}"
-            )
+            for what, where in ("a missing", np.isnan(values)), ("an infinite", np.isinf(values)):
+                if where.any():
+                    faults.append(f"column {name!r} has {what} value at {_rows(table, where)}")
+    if faults:
+        found = "".join(f"\n  {fault}" for fault in faults)
+        raise InputError(
+            f"{table.path} has cells that cannot be used:{found}\nCorrect the cells, remove their "
+            f"rows, or leave a feature out with {option('drop')}"
+        )
     return pd.DataFrame(matrix, table.frame.index, list(names), copy=False)
 
 
-def _as_logical(table: Table, name: str) -> pd.Series:
-    """The one kind of text that serves as a feature: true and false as other tools spell them."""
-    import pyarrow as pa
+def _rows(table: Table, where: Any, cells: pd.Series | None = None) -> str:
+    """The first few rows, with what they hold, and how many more there are."""
+    rows, numbers = np.flatnonzero(where), table.row_numbers
+    shown = [
+        f"row {numbers[row]}" + ("" if cells is None else f" holds {cells.iloc[row][:40]!r}")
+        for row in rows[:_ROWS_SHOWN]
+    ]
+    more = len(rows) - len(shown)
+    return ", ".join(shown) + (f" and {more:,} more" if more else "")
 
-    from rlogreg.files.tables.text_table import read_numbers
 
-    cells = table.frame[name].astype("string").fillna("").str.strip()
-    if cells.str.lower().isin([*_OTHER_LOGICALS, ""]).all():
-        return cells.str.lower().map(_OTHER_LOGICALS)
-    row, remedy = 0, f"Recode it as numbers, or leave the column out with {option('drop')}"
-    if table.dialect:
-        mark = table.dialect.decimal
-        other = "," if mark == "." else "."
-        texts = pa.array(cells.tolist(), pa.string())
-        row = min(read_numbers(texts, mark, np.empty(len(cells)))[1], len(cells) - 1)
-        if read_numbers(texts[row : row + 1], other, np.empty(1))[0] != TEXT:
-            remedy = (
-                f"If {other!r} is the decimal mark, add {option('decimal', other)}; if it "
-                "separates thousands, save the file without it"
+def _read_text(table: Table, column: pd.Series, out: Floats) -> str:
+    """Text serves as a feature if it is true and false as other tools spell them, or numbers
+    with thousands marks. Otherwise this says what it holds, and `out` has 0 there."""
+    cells = column.astype(object).map(str).where(column.notna(), "").astype("string").str.strip()
+    out[:] = cells.str.lower().map(_OTHER_LOGICALS).to_numpy(float, na_value=np.nan)
+    is_text = (cells != "").to_numpy(bool)
+    if not np.isnan(out[is_text]).any():
+        return ""
+    hint = ""
+    if table.text:
+        dialect = table.text.dialect
+        plain = without_thousands_marks(pa.array(cells.tolist(), pa.string()), dialect)
+        if read_numbers(plain, dialect.decimal, out)[0] != TEXT:
+            return ""
+        number = rf"(?i)[+-]?(inf|(\d+[{dialect.decimal}]?\d*|[{dialect.decimal}]\d+)(e[+-]?\d+)?)"
+        is_text = is_text & ~plain.to_pandas().str.fullmatch(number).to_numpy(bool)
+        other = "," if dialect.decimal == "." else "."
+        if any(other in cell and NUMBER.fullmatch(cell) for cell in cells[is_text][:_ROWS_SHOWN]):
+            hint = (
+                f". If {other!r} is the decimal mark, add {option('decimal', other)}; if it "
+                f"separates thousands, add {option('decimal', dialect.decimal)}"
             )
-    raise InputError(
-        f"{table.path}: column {name!r} is not numeric: row {row + 1} holds "
-        f"{cells.iloc[row][:40]!r}. {remedy}"
+    out[:] = np.where(cells == "", np.nan, 0)
+    return _rows(table, is_text, cells) + hint
+
+
+def _label_faults(table: Table, target: str) -> list[str]:
+    y = table.frame[target]
+    try:
+        distinct = y.unique() if y.dtype.kind == "O" else []
+    except TypeError:
+        return [f"the target {target!r} is a list, not one label for each row"]
+    blanks = [label for label in distinct if isinstance(label, str) and not label.strip()]
+    is_missing = y.isna() | y.isin(blanks)
+    return [f"the target {target!r} is missing at {_rows(table, is_missing)}"] * bool(
+        is_missing.any()
     )
 
 
 def _labels(table: Table, target: str) -> pd.Series:
     y = table.frame[target]
-    texts = [label for label in y.unique() if isinstance(label, str)] if y.dtype.kind == "O" else []
-    is_missing = y.isna() | y.isin([text for text in texts if not text.strip()])
-    if is_missing.any():
-        raise InputError(
-            f"{table.path}: the target {target!r} is missing at row {is_missing.argmax() + 1}. "
-            "Label the row or remove it"
-        )
     classes, _ = labels.encode(y)
     labels.check_not_continuous(
         classes, len(y), f"{table.path}: the target {target!r}", _PLAUSIBLE_CLASSES
     )
+    texts = [label for label in classes if isinstance(label, str)]
     if pair := _alike(texts, lambda text: unicodedata.normalize("NFC", text).strip()):
         raise InputError(
             f"{table.path}: the target {target!r} has {pair[1]!r} at row "
-            f"{(y == pair[1]).argmax() + 1}, and {pair[0]!r} before it. They differ only in spaces "
-            "or in how accents are stored, and would be two classes; spell them alike"
+            f"{table.row_numbers[(y == pair[1]).argmax()]}, and {pair[0]!r} before it. They differ "
+            "only in spaces or in how accents are stored, and would be two classes; spell them "
+            "alike"
         )
+    if table.text and table.position(target) in table.text.dialect.quoted and not texts:
+        spellings = table.text.as_written([table.position(target)])[0].to_pandas()
+        for _, alike in spellings.groupby(y.to_numpy()).unique().items():
+            if len(alike) > 1:
+                warn_of_input(
+                    f"The labels {listing(alike)} are one class, for R reads them as one value. "
+                    "If they differ, put a letter before each label."
+                )
     return y
 
 

@@ -2,170 +2,181 @@
 
 from __future__ import annotations
 
-import codecs
-import csv
-import io
 import itertools
 import re
 from collections import Counter
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from rlogreg.errors import InputError
+from rlogreg.errors import InputError, option, warn_of_input
+from rlogreg.files.tables.header import NUMBER, Line, Shape
+from rlogreg.files.tables.options import TableOptions
+from rlogreg.files.tables.syntax import Syntax, is_quoted
 
 SAMPLE_ROWS = 200
 # Commas come late because they also occur in numbers, and spaces because they occur in text.
 _DELIMITERS = "\t;,| "
-_DELIMITER_HINT = re.compile(r'"?sep=(.)"?[\t;,]*\r?\n')
-_MARKED_NUMBER = re.compile(r"[+-]?(?=.?\d)\d*([.,])\d*(?:[eE][+-]?\d+)?")
+_DELIMITER_HINT = re.compile(r'"?sep=(.)"?[\t;,]*(?:\r\n?|\n)')
 _MAY_BE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
-_NUMBER = re.compile(r"[+-]?(?=.?\d)\d*[.,]?\d*(?:[eE][+-]?\d+)?")
+_CLEAN, _UNEXPLAINED_LINES, _ONE_COLUMN, _UNLIKELY = range(4)
 
 
 @dataclass(frozen=True)
 class Dialect:
-    delimiter: str
+    syntax: Syntax
     decimal: str
+    is_decimal_certain: bool
     names: tuple[str, ...]
-    """One per field of a data row; empty where the header gives none."""
-    lines_before_header: int
-    header_lines: int
-    backslash_escapes: bool
+    """One per field of a data row; empty where the file gives none."""
+    has_header: bool
+    preamble: str
+    """All the text above the first row."""
+    quotes_text: bool
+    """Whether the first line is quoted throughout, as R writes it."""
+    quoted: frozenset[int]
+    """The columns that are quoted in every row of the sample."""
     is_padded: bool
     """Whether spaces around the fields are layout, not content."""
     longest_line: int
 
 
-class _Split(NamedTuple):
-    delimiter: str
-    header: list[str]
-    rows: list[list[str]]
-    lines_before_header: int
-    header_lines: int
+class _Reading(NamedTuple):
+    """The sample under one delimiter."""
 
-    @property
-    def width(self) -> int:
-        """The usual number of fields in a row. A tie goes to the header's."""
-        counts = Counter(map(len, self.rows or [self.header]))
-        return max(counts, key=lambda width: (counts[width], width == len(self.header)))
-
-    @property
-    def fits(self) -> bool:
-        return self.width - len(self.header) in (0, 1)
+    syntax: Syntax
+    shape: Shape
+    first: Line
+    """The table's first line, be it a header or a row."""
+    plausibility: int
 
 
-def sniff(sample: bytes, is_whole: bool, decimal: str | None) -> Dialect:
-    if decimal not in (None, ".", ","):
-        raise InputError(f"decimal must be '.' or ',', not {decimal!r}")
-    text = codecs.getincrementaldecoder("utf-8-sig")().decode(sample, final=is_whole)
-    if "\0" in text:
-        raise InputError("it is not UTF-8 text; save it as CSV UTF-8")
-    lines = list(itertools.islice(io.StringIO(text, newline=""), 5 * SAMPLE_ROWS))
-    if not is_whole and len(lines) > 2:
-        lines.pop()  # it may be cut short
+def sniff(text: str, options: TableOptions) -> Dialect:
     hint = _DELIMITER_HINT.match(text)
-    # write.table escapes a quote with a backslash, where write.csv doubles it.
-    escapes = bool(re.search(r'\\"(?![\t;,| \r\n]|$)', text))
-    splits = [
-        _split(lines, d, int(bool(hint)), escapes) for d in (hint[1] if hint else _DELIMITERS)
-    ]
-    split = _likeliest(splits)
-
-    names = [name.strip() for name in split.header]
-    _check_is_header(split, names, lines[split.lines_before_header])
-    if split.width == len(names) + 1:
-        has_trailing_delimiter = not any(row[-1].strip() for row in split.rows)
-        names.insert(len(names) if has_trailing_delimiter else 0, "")
+    delimiters = hint[1] if hint else [d for d in _DELIMITERS if d in text or d == ";"]
+    syntax, shape, first, _ = min(
+        (_read(text, Syntax.of(text, d), hint.end() if hint else 0) for d in delimiters),
+        key=lambda reading: (
+            reading.plausibility > _UNEXPLAINED_LINES,
+            # Quotes that R wrote enclose whole cells.
+            text.startswith('"') and reading.syntax.stray_quotes(text) > 0,
+            reading.syntax.open_quote(text) is not None,
+            reading.plausibility,
+        ),
+    )
+    has_header = _has_header(text, shape, first, options.header)
+    if has_header:
+        names = shape.aligned(first)
+    else:
+        names = [
+            f"V{j + 1}" if j in shape.used or cell else "" for j, cell in enumerate(first.cells)
+        ]
+    rows = [row for row in shape.rows if row.start >= first.start]
+    marks = Counter() if options.decimal else _decimal_marks(rows, syntax.delimiter)
+    usual = "," if syntax.delimiter == ";" else "."
+    likeliest = marks.most_common(1)[0][0] if marks and syntax.delimiter != "," else usual
     return Dialect(
-        delimiter=split.delimiter,
-        decimal=decimal or _decimal_mark(split),
+        syntax=syntax,
+        decimal=options.decimal or likeliest,
+        is_decimal_certain=bool(options.decimal) or list(marks) == [likeliest],
         names=tuple(names),
-        lines_before_header=split.lines_before_header,
-        header_lines=split.header_lines,
-        backslash_escapes=escapes,
-        is_padded=_is_padded(split, lines),
-        longest_line=max(map(len, lines)),
+        has_header=has_header,
+        preamble=text[: first.end if has_header else first.start],
+        quotes_text=all(map(is_quoted, first.written)),
+        quoted=frozenset(
+            j for j in range(shape.width) if all(is_quoted(row.written[j]) for row in rows)
+        ),
+        is_padded=any(cell != cell.strip(" ") for cell in first.written),
+        longest_line=max(line.end - line.start for line in shape.lines),
     )
 
 
-def _split(lines: list[str], delimiter: str, skip: int, escapes: bool) -> _Split:
-    body = (
-        [line.strip(" \r\n") + "\n" for line in lines[skip:]] if delimiter == " " else lines[skip:]
+def _read(text: str, syntax: Syntax, start: int) -> _Reading:
+    lines: list[Line] = []
+    for line in syntax.lines(text):
+        written = syntax.uncommented(syntax.cells(line[1]))
+        is_empty = not line[1].strip('\t;, "' if lines else "\t;, ") or not written
+        if line.start() >= start and not is_empty:
+            cells = [syntax.unquote(cell).strip() for cell in written]
+            lines.append(Line(written, cells, *line.span()))
+        if len(lines) > SAMPLE_ROWS:
+            break
+    if not lines:
+        if syntax.delimiter != " " or not text.strip("\t;, \r\n"):
+            raise InputError("it is empty")
+        lines = [Line(["#"], ["#"], 0, len(text))]
+    shape = Shape(lines)
+
+    def is_remark(line: Line) -> bool:
+        is_comment = line.written[0].startswith("#") and len(line.cells) != shape.width
+        is_title = len(shape.used) > 2 and not any(line.cells[1:]) and not shape.holds_values(line)
+        return is_comment or is_title
+
+    header = shape.proven_header() if shape.width > 1 else None
+    first = header or next(itertools.dropwhile(is_remark, lines), lines[0])
+    is_explained = shape.fits(first) and (
+        header or all(line.written[0].startswith("#") for line in lines[: lines.index(first)])
     )
-    reader = csv.reader(
-        body,
-        delimiter=delimiter,
-        skipinitialspace=delimiter == " ",
-        escapechar="\\" if escapes else None,
+    # One name above two fields is one column of words or decimal commas, or has row names.
+    is_one_name = len(first.cells) == 1 and syntax.delimiter in ", "
+    has_row_names = all(
+        is_quoted(row.written[0]) or (syntax.delimiter == " " and row.cells[0].isdigit())
+        for row in shape.rows
     )
-    records: list[list[str]] = []
-    first = last = 0
-    try:
-        for record in reader:
-            if "".join(record).strip("\t;, "):
-                records.append(record)
-                last = last or reader.line_num
-            elif not records:
-                first = reader.line_num
-            if len(records) > SAMPLE_ROWS:
-                break
-    except csv.Error:  # an overlong field: not this delimiter, or a quote left open
-        records = records or [["?"]]
-    if not records:
-        raise InputError("it is empty")
-    return _Split(delimiter, records[0], records[1:], skip + first, last - first)
+    if shape.width == 1 and len(first.cells) > 1 and syntax.delimiter != " ":
+        plausibility = _UNEXPLAINED_LINES
+    elif shape.width == 1:
+        plausibility = _ONE_COLUMN if syntax.delimiter == ";" else _UNLIKELY
+    elif is_one_name and shape.width == 2 and not has_row_names:
+        plausibility = _UNLIKELY
+    elif is_explained:
+        plausibility = _CLEAN
+    else:
+        is_prose = syntax.delimiter == " " and (len(lines[0].cells) == 1 or shape.width == 2)
+        plausibility = _UNLIKELY if is_prose else _UNEXPLAINED_LINES
+    return _Reading(syntax, shape, first, plausibility)
 
 
-def _likeliest(splits: list[_Split]) -> _Split:
-    for split in splits:
-        if split.fits and len(split.header) > 1:
-            return split
-    for split in splits[:-1] or splits:
-        header, width = len(split.header), split.width
-        is_decimal_column = split.delimiter == "," and (header, width) == (1, 2)
-        if not split.fits and width > 1:
-            raise _mismatch(split)
-        if header > 1 or (width > 1 and not is_decimal_column):
-            return split
-    if splits[-1].width > 2 and len(splits[-1].header) != 1:
-        raise _mismatch(splits[-1])
-    # One column, or one beside write.table's row names.
-    has_row_names = splits[-1].width == 2 and all(row[0].isdigit() for row in splits[-1].rows)
-    return splits[-1] if has_row_names else splits[min(1, len(splits) - 1)]
-
-
-def _mismatch(split: _Split) -> InputError:
-    return InputError(
-        f"line {split.lines_before_header + 1} has {len(split.header)} fields, but the rows below "
-        f"have {split.width}. The first line must name every column: remove any title or comment "
-        "above the header, and quote cells that hold the delimiter"
-    )
-
-
-def _check_is_header(split: _Split, names: list[str], line: str) -> None:
-    counts_columns = any(names == [str(j + first) for j in range(len(names))] for first in (0, 1))
-    if all(map(_NUMBER.fullmatch, names)) and not counts_columns and '"' not in line:
+def _has_header(text: str, shape: Shape, first: Line, given: bool | None) -> bool:
+    """Warns of whatever was left open."""
+    has_header, is_sure = shape.is_header(first) if given is None else (given, True)
+    where = f"line {line_number(text, first.start)}"
+    if not (shape.fits(first) if has_header else len(first.cells) == shape.width):
         raise InputError(
-            f"line {split.lines_before_header + 1} holds only numbers; add a header that names "
-            "the columns, or quote the names if these are they"
+            f"{where} has {len(first.cells)} fields, but the rows below have {shape.width}. Name "
+            "every column in the header, and quote cells that hold the delimiter"
         )
+    proven = shape.proven_header()
+    for line in shape.lines[: shape.lines.index(first)]:
+        is_comment = line.written[0].startswith("#")
+        is_plain_note = is_comment or (has_header and first is proven)
+        if any(map(NUMBER.fullmatch, line.cells)) or not is_plain_note:
+            warn_of_input(
+                f"Line {line_number(text, line.start)} was skipped as a note above the table, "
+                f"which starts on {where}. If it is a row or the header, fill it in."
+            )
+    if not is_sure:
+        taken = "the header" if has_header else "data, so the columns are V1, V2 and so on"
+        warn_of_input(
+            f"{where.capitalize()} may be a header or data, and was read as {taken}. Settle it "
+            f"with {option('header', True)} or {option('header', False)}."
+        )
+    return has_header
 
 
-def _decimal_mark(split: _Split) -> str:
-    """1,234 and 1.234 prove nothing, for either may be a thousand and more."""
-    if split.delimiter == ",":
-        return "."
-    cells = (cell.strip() for row in split.rows for cell in row)
-    proofs = Counter(
-        number[1]
-        for cell in cells
-        if (number := _MARKED_NUMBER.fullmatch(cell)) and not _MAY_BE_THOUSANDS.fullmatch(cell)
-    )
-    return proofs.most_common(1)[0][0] if proofs else "," if split.delimiter == ";" else "."
+def line_number(text: str, position: int) -> int:
+    return 1 + len(re.findall(r"\r\n?|\n", text[:position]))
 
 
-def _is_padded(split: _Split, lines: list[str]) -> bool:
-    if split.delimiter == " ":
-        bare = (re.sub(r'"(?:[^"\\]|\\.)*"', "q", line.rstrip("\r\n")) for line in lines)
-        return any(line != line.strip(" ") or "  " in line for line in bare)
-    return any(name != name.strip() for name in split.header)
+def _decimal_marks(rows: list[Line], delimiter: str) -> Counter[str]:
+    """How many numbers prove each mark. 1,234 and 1.234 prove nothing, for either may be a
+    thousand and more. Where numbers stand bare, what is quoted without need is text."""
+    cells = itertools.chain.from_iterable(zip(*row[:2], strict=True) for row in rows)
+    numbers = [pair for pair in itertools.islice(cells, 20_000) if NUMBER.fullmatch(pair[1])]
+    are_all_quoted = all(is_quoted(written) for written, _ in numbers)
+    proofs: Counter[str] = Counter()
+    for written, number in numbers:
+        marks = re.findall(r"[.,]", number)
+        is_text = is_quoted(written) and not are_all_quoted and delimiter not in number
+        if marks and marks.count(marks[-1]) == 1 and not is_text:
+            proofs[marks[-1]] += not _MAY_BE_THOUSANDS.fullmatch(number)
+    return +proofs

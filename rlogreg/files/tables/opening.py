@@ -3,22 +3,28 @@
 from __future__ import annotations
 
 import errno
+import itertools
 import os
 from collections import Counter
 from dataclasses import dataclass
 from importlib import resources
 from os import PathLike
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
+import numpy as np
 import pandas as pd
 
-from rlogreg.errors import InputError, listing
+from rlogreg.errors import InputError, listing, option
 from rlogreg.files import r_files
-from rlogreg.files.tables import r_table
-from rlogreg.files.tables.dialect import Dialect
+from rlogreg.files.tables import r_table, totals
+from rlogreg.files.tables.options import TableOptions
+
+if TYPE_CHECKING:
+    from rlogreg.files.tables.text_table import TextTable
 
 # What readr and pandas call a row-name column when they read and write it again.
-_ROW_NAME_HEADERS = ("", "...1", "Unnamed: 0")
+ROW_NAME_HEADERS = ("", "...1", "Unnamed: 0")
 _SPREADSHEETS = (".xlsx", ".xls", ".ods", ".numbers")
 
 
@@ -26,29 +32,56 @@ _SPREADSHEETS = (".xlsx", ".xls", ".ods", ".numbers")
 class Table:
     frame: pd.DataFrame
     path: Path
-    dialect: Dialect | None = None
+    options: TableOptions
+    text: TextTable | None = None
     """None for R's binary files."""
     positions: tuple[int, ...] = ()
     """Where each of the frame's columns stands in a text file's rows."""
+    row_names: Any = None
+    """A text file's row names as they are written, if it has any."""
+
+    @property
+    def row_numbers(self) -> Any:
+        """The place of each of the frame's rows, from 1. Rows of empty cells count, as in R."""
+        is_filled = self.text.is_filled if self.text else np.ones(len(self.frame), bool)
+        return np.flatnonzero(is_filled) + 1
+
+    def position(self, name: str) -> int:
+        j = list(self.frame.columns).index(name)
+        return self.positions[j] if self.text else j
 
 
-def read_table(path: str | PathLike[str], *, decimal: str | None = None) -> pd.DataFrame:
+def read_table(
+    path: str | PathLike[str],
+    *,
+    decimal: str | None = None,
+    header: bool | None = None,
+    encoding: str = "utf-8",
+    name: str | None = None,
+) -> pd.DataFrame:
     """Read a table, with the very doubles that R would read.
 
     Parameters
     ----------
     path : str or path
-        UTF-8 text with a header, which may be compressed as `.gz` or `.bz2`, or an `.rds` or
-        `.RData` file with one data frame or matrix. The delimiter is told from the text.
+        A text table, which may be compressed, or an `.rds` or `.RData` file with a data frame
+        or matrix. The delimiter is told from the text.
     decimal : {".", ","}, optional
         The decimal mark. By default it is told from the text.
+    header : bool, optional
+        Whether the table's first line names the columns. If not, they are V1, V2 and so on.
+        By default it is told from the text, with a warning if the text leaves it open.
+    encoding : str, default="utf-8"
+        The text's encoding, by any name that Python knows.
+    name : str, optional
+        The object to read from an `.RData` workspace that holds several tables.
 
     Returns
     -------
     DataFrame
         R's row names become the index.
     """
-    return open_table(Path(path), decimal).frame
+    return open_table(Path(path), TableOptions(decimal, header, encoding, name)).frame
 
 
 def load_iris() -> pd.DataFrame:
@@ -64,51 +97,80 @@ def load_iris() -> pd.DataFrame:
         return pd.read_csv(path)
 
 
-def open_table(path: Path, decimal: str | None = None) -> Table:
+def open_table(path: Path, options: TableOptions) -> Table:
+    if options.decimal not in (None, ".", ","):
+        raise InputError(f"decimal must be '.' or ',', not {options.decimal!r}")
+    if options.header not in (None, True, False) or type(options.header) is int:
+        raise InputError(f"header must be True, False or None, not {options.header!r}")
     if not path.exists():
         raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), str(path))
     try:
         if path.suffix.lower() in _SPREADSHEETS:
             raise InputError("it is a workbook; save the sheet as CSV UTF-8")
         if r_files.is_r_file(path):
-            frame = r_table.read(path)
+            frame = r_table.read(path, options.name)
             _check_distinct(list(frame.columns))
-            return Table(frame, path)
-        return _from_text(path, decimal)
+            return Table(frame, path, options)
+        if options.name is not None:
+            raise InputError(f"{option('name', options.name)} applies only to an .RData workspace")
+        return _from_text(path, options)
     except InputError as error:
         raise InputError(f"cannot read {path}: {error}") from None
-    except OSError as error:
-        if error.errno is None:  # from the decompressor
-            raise InputError(f"cannot read {path}: {error}") from None
-        raise
+    except UnicodeError:
+        raise InputError(
+            f"cannot read {path}: it is not {options.encoding.upper()} text. Save it as CSV UTF-8, "
+            f"or name its encoding, such as {option('encoding', 'cp1252')} or "
+            f"{option('encoding', 'utf-16')}"
+        ) from None
 
 
-def _from_text(path: Path, decimal: str | None) -> Table:
-    from rlogreg.files.tables.text_table import read_text
+def _from_text(path: Path, options: TableOptions) -> Table:
+    from rlogreg.files.tables.text_table import TextTable
 
-    columns, dialect = read_text(path, decimal)
-    names = dialect.names
-    # Spreadsheets pad a table with empty columns.
-    positions = [j for j, name in enumerate(names) if name or not pd.isna(columns[j]).all()]
-    index = None
-    while len(positions) > 1 and names[positions[0]] in _ROW_NAME_HEADERS:
-        if index is not None and not names[positions[0]]:
-            break
-        index = pd.Index(columns[positions.pop(0)])
-    for j in positions:
-        if not names[j]:
-            raise InputError(
-                f"column {j + 1} has values but no name on line {dialect.lines_before_header + 1}; "
-                "name it, or remove any title above the header"
-            )
+    text = TextTable(path, options)
+    names = list(text.dialect.names)
+    leading = itertools.takewhile(ROW_NAME_HEADERS.__contains__, names[:-1])
+    unnamed = range(len(list(leading)) if text.dialect.has_header else 0)
+    columns = text.columns(as_written=unnamed)
+
+    row_names, positions = None, []
+    for j, column in enumerate(columns):
+        is_empty = (
+            not names[j] and (column.isin(["", "NA"]) if j in unnamed else pd.isna(column)).all()
+        )
+        if is_empty:  # spreadsheets pad a table with empty columns
+            continue
+        if j in unnamed and (names[j] or row_names is None):
+            row_names = column
+        elif names[j] or not text.dialect.has_header:
+            names[j] = names[j] or f"V{j + 1}"
+            positions.append(j)
+        else:
+            raise InputError(f"column {j + 1} has values but no name; name it in the header")
     _check_distinct([names[j] for j in positions])
-    if index is not None and index.has_duplicates:
+    frame = pd.DataFrame({names[j]: columns[j] for j in positions}, _index(row_names), copy=False)
+    table = Table(frame, path, options, text, tuple(positions), row_names)
+    if (row := totals.find_totals(frame)) is not None:
+        raise InputError(
+            f"row {table.row_numbers[row]} holds the totals of other rows, and is no observation; "
+            "remove it"
+        )
+    return table
+
+
+def _index(row_names: Any) -> pd.Index | None:
+    """Row names are text. As in R, they are integers where that loses nothing."""
+    if row_names is None:
+        return None
+    index = pd.Index(row_names)
+    if index.str.fullmatch(r"0|-?[1-9][0-9]{0,17}").all():
+        index = pd.Index(row_names.astype("int64[pyarrow]").to_numpy(np.int64))
+    if index.has_duplicates:
         raise InputError(
             "its first column has no name, so it would hold row names, but its values repeat; "
             "give it a name in the header"
         )
-    frame = pd.DataFrame({names[j]: columns[j] for j in positions}, index, copy=False)
-    return Table(frame, path, dialect, tuple(positions))
+    return index
 
 
 def _check_distinct(names: list[str]) -> None:

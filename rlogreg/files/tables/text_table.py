@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import codecs
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -15,15 +16,20 @@ import pyarrow.compute as pc
 from pyarrow import csv
 
 from rlogreg.arrays import Floats
-from rlogreg.errors import InputError
-from rlogreg.files.tables.dialect import Dialect, sniff
+from rlogreg.errors import InputError, warn_of_input
+from rlogreg.files.tables.dialect import Dialect, line_number, sniff
+from rlogreg.files.tables.header import NUMBER
+from rlogreg.files.tables.options import TableOptions
+from rlogreg.files.tables.source import Source
+from rlogreg.files.tables.syntax import Syntax
 from rlogreg.rlang import number_reading
 
 _SAMPLE_BYTES = 1 << 16
 _BLOCK_BYTES = 1 << 18  # Arrow reads dozens of blocks ahead
 _LARGEST_BLOCK = 1 << 26
 _LOGICALS = {"TRUE": True, "T": True, "FALSE": False, "F": False, "NA": None, "": None}
-_PADDING = re.compile(rb'("(?:[^"\\]|\\.)*")|^ +| +(?=[ \r\n]|\Z)', re.MULTILINE)
+_LOGICAL = r"^(TRUE|T|FALSE|F|NA|\s*)$"
+_GROUP_MARKS = " '\u2019\u00a0\u202f"
 
 
 @dataclass
@@ -32,46 +38,200 @@ class _Column:
     texts: list[Any] = field(default_factory=list)
 
 
-def read_text(path: Path, decimal: str | None) -> tuple[list[Any], Dialect]:
-    """A column of values for each of the dialect's names."""
-    source = str(path) if path.is_file() else pa.py_buffer(path.read_bytes())  # a pipe is read once
-    try:
-        dialect = _sniffed(source, decimal)
-        if dialect.delimiter == " " and dialect.is_padded:
-            source = pa.py_buffer(_PADDING.sub(rb"\1", pa.input_stream(source).read()))
-        columns = [_Column() for _ in dialect.names]
-        numbers = _gather(source, dialect, columns)
+class TextTable:
+    """A text file's rows. Those whose cells are all empty are left out."""
+
+    def __init__(self, path: Path, options: TableOptions) -> None:
+        self.comments: set[str] = set()
+        """The lines below the header that are comments, or end in one."""
+        self.is_filled = np.empty(0, bool)
+        """For each row that R counts, whether it has a cell that is not empty."""
+        self._file = Source.of(path, options.encoding)
+        self.dialect = sniff(sample := self._sample(), options)
+        start = self._file.start + len(self.dialect.preamble.encode())
+        self._rows = self._file._replace(start=start)
+        self._standardise(sample[len(self.dialect.preamble) :])
+
+    def _sample(self) -> str:
+        with self._file.open() as stream:
+            sample = more = stream.read(_SAMPLE_BYTES)
+            while more and len(sample) < _LARGEST_BLOCK and max(map(sample.count, b"\r\n")) < 20:
+                sample += (more := stream.read(len(sample)))
+            if stream.read(1):  # the last line may be cut short
+                sample = sample[: 1 + max(map(sample.rfind, b"\r\n"))] or sample
+        if b"\0" in sample:
+            raise UnicodeError("it holds zero bytes")
+        return codecs.decode(sample)
+
+    def _standardise(self, sample: str) -> None:
+        """Rewrite the rows if they hold escaped quotes, comments or padding that Arrow lacks."""
+        syntax, width = self.dialect.syntax, len(self.dialect.names)
+        if syntax.delimiter == " ":
+            lines = (line[1] for line in syntax.lines(sample))
+            is_padded = syntax.has_bare_times or any(
+                " ".join(syntax.cells(line)) != line for line in lines
+            )
+            is_odd = is_padded or self._rows.holds(b"#")
+        else:
+            is_odd = is_padded = self.dialect.is_padded and self._rows.holds(b' "')
+        if not (is_odd or self._rows.holds(b'\\"')):
+            return
+        text = self._rows.read().decode()
+        syntax = Syntax.of(self.dialect.preamble + text, syntax.delimiter)
+        self.dialect = replace(self.dialect, syntax=syntax)
+        if not (is_odd or syntax.escapes):
+            return
+        self._check_quotes_closed()
+        rows = []
+        for match in syntax.lines(text):
+            line = match[1]
+            if is_padded or "#" in line or '\\"' in line:
+                cells = syntax.cells(line)
+                kept = syntax.uncommented(cells, width) if "#" in line else cells
+                if kept != cells:
+                    self.comments.add(line)
+                    if not kept and len(cells) == width and any(map(NUMBER.fullmatch, cells)):
+                        warn_of_input(f"{line[:60]!r} was skipped as a comment, as R skips it.")
+                line = syntax.standard(kept)
+            rows.append(line)
+        self._rows = Source("\n".join([*rows, ""]).encode())
+
+    def columns(self, as_written: Sequence[int]) -> list[Any]:
+        """Values for each of the dialect's names; plain text at the positions `as_written`."""
+        columns = [_Column() for _ in self.dialect.names]
+        for j in as_written:
+            columns[j].kind = number_reading.TEXT
+        numbers = self._gather(columns)
         if any(0 < sum(map(len, column.texts)) < numbers.shape[1] for column in columns):
             # A column turned to text late. Keeping all text in case of that would cost memory.
             columns = [_Column(column.kind) for column in columns]
-            numbers = _gather(source, dialect, columns)
-        parts = zip(columns, numbers, dialect.names, strict=True)
-        return [_values(*part, dialect) for part in parts], dialect
-    except (UnicodeDecodeError, pa.ArrowInvalid) as error:
-        if isinstance(error, UnicodeDecodeError) or "UTF8" in str(error):
-            raise InputError("it is not UTF-8 text; save it as CSV UTF-8") from None
-        raise InputError(f"it cannot be split into rows; is a quote left open? ({error})") from None
+            numbers = self._gather(columns)
+        return [
+            self._values(column, numbers[j], j in as_written) for j, column in enumerate(columns)
+        ]
 
+    def as_written(self, positions: Sequence[int]) -> list[Any]:
+        """Arrow arrays of these columns' text, for which the file is read again."""
+        batches = [[cells[j] for j in positions] for cells in self._batches()]
+        columns = ([batch[j] for batch in batches] for j in range(len(positions)))
+        return [self._joined(chunks).combine_chunks() for chunks in columns]
 
-def _sniffed(source: Any, decimal: str | None) -> Dialect:
-    with pa.input_stream(source) as stream:
-        sample = more = stream.read(_SAMPLE_BYTES)
-        while more and len(sample) < _LARGEST_BLOCK and max(map(sample.count, b"\r\n")) < 20:
-            sample += (more := stream.read(len(sample)))
-        return sniff(sample, not stream.read(1), decimal)
+    def _gather(self, columns: list[_Column]) -> Floats:
+        """Columns by rows. A column keeps its cells instead from the batch where it proves text."""
+        blocks, mark = [np.empty((len(columns), 0))], self.dialect.decimal
+        for cells in self._batches():
+            blocks.append(np.empty((len(columns), len(cells[0]))))
+            for column, chunk, numbers in zip(columns, cells, blocks[-1], strict=True):
+                if column.kind != number_reading.TEXT:
+                    column.kind = max(column.kind, read_numbers(chunk, mark, numbers)[0])
+                if column.kind == number_reading.TEXT:
+                    column.texts.append(chunk)
+        return np.concatenate(blocks, axis=1)
 
+    def _batches(self) -> Iterator[list[Any]]:
+        """The columns of some rows at a time."""
+        delimiter = self.dialect.syntax.delimiter
+        ragged: list[Any] = []
+        short_empty_rows: list[int] = []
+        uncounted: list[str] = []
 
-def _gather(source: Any, dialect: Dialect, columns: list[_Column]) -> Floats:
-    """Columns by rows. A column keeps its cells instead from the batch where it proves text."""
-    blocks = [np.empty((len(columns), 0))]
-    for cells in _batches(source, dialect):
-        blocks.append(np.empty((len(columns), len(cells[0]))))
-        for column, chunk, numbers in zip(columns, cells, blocks[-1], strict=True):
-            if column.kind != number_reading.TEXT:
-                column.kind = max(column.kind, read_numbers(chunk, dialect.decimal, numbers)[0])
-            if column.kind == number_reading.TEXT:
-                column.texts.append(chunk)
-    return np.concatenate(blocks, axis=1)
+        def on_ragged(row: Any) -> str:
+            is_empty = not row.text.strip(f' \t\x1a"{delimiter}')
+            if is_empty and delimiter != " ":
+                short_empty_rows.append(row.number - 1 - len(uncounted) - len(short_empty_rows))
+            elif is_empty or re.match(rf"#(#* |[^{re.escape(delimiter)}]*$)", row.text):
+                uncounted.append(row.text)
+            else:
+                ragged.append(row)
+                return "error"
+            return "skip"
+
+        keys = [str(j) for j in range(len(self.dialect.names))]
+        block = min(max(_BLOCK_BYTES, 32 * self.dialect.longest_line), _LARGEST_BLOCK)
+        filled = [np.empty(0, bool)]
+        try:
+            for batch in csv.open_csv(
+                self._rows.open(),
+                csv.ReadOptions(use_threads=False, block_size=block, column_names=keys),
+                csv.ParseOptions(
+                    delimiter=delimiter, newlines_in_values=True, invalid_row_handler=on_ragged
+                ),
+                csv.ConvertOptions(column_types=dict.fromkeys(keys, pa.string())),
+            ):
+                filled.append(_is_filled(batch))
+                if filled[-1].any():
+                    yield (batch if filled[-1].all() else batch.filter(filled[-1])).columns
+        except pa.ArrowInvalid as error:
+            if "UTF8" in str(error):
+                raise UnicodeError(error) from None
+            if "Empty CSV" in str(error):
+                return
+            self._check_quotes_closed()
+            if not ragged:
+                raise InputError(f"it cannot be split into rows ({error})") from None
+            row = ragged[0]
+            raise InputError(
+                f"row {row.number - len(uncounted)} has {row.actual_columns} fields where "
+                f"{row.expected_columns} are expected; fill in or remove the row, and quote any "
+                f"cell that holds {delimiter!r}"
+            ) from None
+        self.comments.update(line for line in uncounted if line.startswith("#"))
+        self.is_filled = np.insert(np.concatenate(filled), short_empty_rows, False)
+
+    def _joined(self, chunks: list[Any]) -> Any:
+        cells = pa.chunked_array(chunks, pa.string())
+        return pc.ascii_trim_whitespace(cells) if self.dialect.is_padded else cells
+
+    def _values(self, column: _Column, numbers: Floats, is_as_written: bool) -> Any:
+        if column.kind != number_reading.TEXT:
+            return _typed(numbers, column.kind)
+        cells = self._joined(column.texts)
+        self._check_no_row_is_swallowed(cells)
+        if is_as_written:
+            return cells.to_pandas()
+        if (
+            cells[0].as_py().strip() in _LOGICALS
+            and pc.all(pc.match_substring_regex(pc.unique(cells), _LOGICAL)).as_py()
+        ):
+            logicals = pd.array(cells.to_pandas().map(_LOGICALS), "boolean")
+            return logicals if logicals.isna().any() else logicals.to_numpy(bool)
+        # What R quoted was text to R, and stays so until it is used as a feature.
+        if not self.dialect.quotes_text and re.match(r"[\s\d+.,-]|NA|$", cells[0].as_py()):
+            plain = without_thousands_marks(cells.combine_chunks(), self.dialect)
+            kind = read_numbers(plain, self.dialect.decimal, numbers)[0]
+            if kind != number_reading.TEXT:
+                return _typed(numbers, kind)
+        return pc.if_else(pc.equal(cells, "NA"), None, cells).to_pandas().array
+
+    def _check_no_row_is_swallowed(self, cells: Any) -> None:
+        """A stray quote takes the rows after it into one cell, up to the next quote."""
+        letters = (chunk.buffers()[2] or b"" for chunk in cells.chunks)
+        if not any(b"\n" in text or b"\r" in text for text in map(bytes, letters)):
+            return
+        self._check_quotes_closed()
+        if self.dialect.quotes_text:  # a program wrote the quotes
+            return
+        for cell in cells.filter(pc.match_substring_regex(cells, r"[\r\n]")).to_pylist():
+            for line in cell.splitlines()[1:]:
+                fields = self.dialect.syntax.cells(line)
+                is_wide = len(fields) == len(self.dialect.names) > 1
+                if (
+                    is_wide
+                    and self.dialect.syntax.delimiter != " "
+                    and any(map(NUMBER.fullmatch, fields))
+                ):
+                    raise InputError(
+                        f"a quoted cell in row {pc.index(cells, cell).as_py() + 1} takes in the "
+                        f"line {line[:60]!r}, which looks like a row. Remove the stray quotes or, "
+                        "if they are meant, quote the column names too"
+                    )
+
+    def _check_quotes_closed(self) -> None:
+        preamble = self.dialect.preamble
+        text = self._file.read().decode()[len(preamble) :]
+        if (position := self.dialect.syntax.open_quote(text)) is not None:
+            line = line_number(preamble + text, len(preamble) + position)
+            raise InputError(f"a quote on line {line} is not closed; close or remove it")
 
 
 def read_numbers(cells: Any, decimal: str, out: Floats) -> tuple[int, int]:
@@ -83,81 +243,34 @@ def read_numbers(cells: Any, decimal: str, out: Floats) -> tuple[int, int]:
     return kind, count
 
 
-def _batches(source: Any, dialect: Dialect) -> Iterator[list[Any]]:
-    """The columns of some rows at a time, without empty rows."""
-    skipped = dialect.lines_before_header + dialect.header_lines
-    ragged = []
-
-    def on_ragged(row: Any) -> str:
-        if not row.text.strip(f' \t\x1a"{dialect.delimiter}'):
-            return "skip"
-        ragged.append(row)
-        return "error"
-
-    keys = [str(j) for j in range(len(dialect.names))]
-    block = min(max(_BLOCK_BYTES, 32 * dialect.longest_line), _LARGEST_BLOCK)
-    try:
-        reader = csv.open_csv(
-            pa.input_stream(source),
-            csv.ReadOptions(
-                use_threads=False, block_size=block, skip_rows=skipped, column_names=keys
-            ),
-            csv.ParseOptions(
-                delimiter=dialect.delimiter,
-                escape_char="\\" if dialect.backslash_escapes else False,
-                newlines_in_values=True,
-                invalid_row_handler=on_ragged,
-            ),
-            csv.ConvertOptions(column_types=dict.fromkeys(keys, pa.string())),
-        )
-        for batch in reader:
-            if (cells := _without_empty_rows(batch)).num_rows:
-                yield cells.columns
-    except pa.ArrowInvalid as error:
-        if ragged:
-            row = ragged[0]
-            raise InputError(
-                f"row {row.number - skipped} has {row.actual_columns} fields where "
-                f"{row.expected_columns} are expected; fill in or remove the row, and quote any "
-                f"cell that holds {dialect.delimiter!r}"
-            ) from None
-        if "Empty CSV" not in str(error) and "Could not skip" not in str(error):
-            raise
+def without_thousands_marks(cells: Any, dialect: Dialect) -> Any:
+    """Numbers grouped in threes lose their marks. The other decimal mark counts as one only if
+    the file or this column shows that it is not the decimal mark."""
+    point, other = (r"\.", ",") if dialect.decimal == "." else (",", r"\.")
+    proof = rf"\d{other}\d{{3}}({other}\d{{3}}|{point}\d+)\s*$"
+    is_certain = (
+        dialect.is_decimal_certain or pc.any(pc.match_substring_regex(cells, proof)).as_py()
+    )
+    mark = f"[{_GROUP_MARKS}{other if is_certain else ''}]"
+    grouped = rf"^ *[+-]?[1-9]\d{{0,2}}({mark}\d{{3}})+({point}\d*)? *$"
+    is_grouped = pc.match_substring_regex(cells, grouped)
+    if not pc.any(is_grouped).as_py():
+        return cells
+    return pc.if_else(is_grouped, pc.replace_substring_regex(cells, mark, ""), cells)
 
 
-def _without_empty_rows(batch: Any) -> Any:
-    is_empty = True
+def _is_filled(batch: Any) -> Any:
+    is_filled = np.zeros(batch.num_rows, bool)
     for position in range(batch.num_columns):
-        is_blank = pc.equal(pc.ascii_trim_whitespace(batch.column(position)), "")
-        is_empty = pc.and_(is_empty, is_blank)
-        if not pc.any(is_empty).as_py():
-            return batch
-    return batch.filter(pc.invert(is_empty))
+        lengths = pc.binary_length(pc.ascii_trim_whitespace(batch.column(position)))
+        is_filled |= lengths.to_numpy() > 0
+        if is_filled.all():
+            break
+    return is_filled
 
 
-def _values(column: _Column, numbers: Floats, name: str, dialect: Dialect) -> Any:
-    if column.kind != number_reading.TEXT:
-        if column.kind != number_reading.INTEGER:
-            return numbers
-        # R's integers have no negative zero.
-        return numbers + 0.0 if np.isnan(numbers).any() else numbers.astype(np.int64)
-    cells = pa.chunked_array(column.texts)
-    if dialect.is_padded:
-        cells = pc.ascii_trim_whitespace(cells)
-    distinct = pc.unique(cells)
-    _check_quotes_closed(cells, distinct, dialect, name)
-    if len(distinct) <= len(_LOGICALS) and set(distinct.to_pylist()) <= _LOGICALS.keys():
-        logicals = pd.array(cells.to_pandas().map(_LOGICALS), "boolean")
-        return logicals if logicals.isna().any() else logicals.to_numpy(bool)
-    return pc.if_else(pc.equal(cells, "NA"), None, cells).to_pandas().array
-
-
-def _check_quotes_closed(cells: Any, distinct: Any, dialect: Dialect, name: str) -> None:
-    """A stray quote swallows the rows after it into one cell."""
-    for cell in distinct.filter(pc.match_substring_regex(distinct, r"[\r\n]")).to_pylist():
-        fields = max(line.count(dialect.delimiter) for line in cell.splitlines()[1:] or [""]) + 1
-        if fields >= len(dialect.names) > 1:
-            row = pc.index(cells, cell).as_py() + 1
-            raise InputError(
-                f"a quote in row {row}, column {name!r} is not closed; close or remove it"
-            )
+def _typed(numbers: Floats, kind: int) -> Any:
+    if kind != number_reading.INTEGER:
+        return numbers
+    # R's integers have no negative zero.
+    return numbers + 0.0 if np.isnan(numbers).any() else numbers.astype(np.int64)

@@ -145,35 +145,38 @@ def test_a_column_that_turns_to_text_late_keeps_every_cell(tmp_path):
     [
         (CLEAN.replace("20,", "20,7,"), "row 2 has 4 fields where 3 are expected"),
         (CLEAN.replace("1.5,10,", "1.5,"), "row 1 has 2 fields where 3"),
-        ("My data\n" + CLEAN, "remove any title"),
-        ("My data,,\n" + CLEAN, "remove any title"),
+        (CLEAN.replace("a,b c,", ""), "no column 'kind'"),
+        (CLEAN.replace("kind", "kind,d,e"), "line 1 has 5 fields, but the rows below have 3"),
+        (CLEAN.replace("b c", ""), "column 2 has values but no name"),
         (CLEAN.replace(",20,", ",NA,"), "'b c' has a missing value at row 2.*--drop"),
         (CLEAN.replace(",20,", ",,"), "'b c' has a missing value at row 2"),
         (CLEAN.replace(",20,", ",Inf,"), "'b c' has an infinite value at row 2"),
         (CLEAN.replace(",15,", ",high,"), "'b c' is not numeric: row 3 holds 'high'.*--drop"),
-        (CLEAN.replace(",15,", ',"1,500",'), "row 3 holds '1,500'.*--decimal ','"),
+        ('a,kind\n7,x\n"1,500",y\n', "row 2 holds '1,500'.*--decimal ','"),
         ("a;kind\n1.234;x\n12.500;y\n", "row 1 holds '1.234'.*--decimal '.'"),
         (CLEAN.replace("None", ""), "target 'kind' is missing at row 2"),
         (CLEAN.replace("None", "NA"), "target 'kind' is missing at row 2"),
         (CLEAN.replace("None", "x "), "differ only in spaces"),
         (CLEAN.replace("None", "e\u0301").replace("x", "é"), "how accents are stored"),
-        (CLEAN.replace("None", '"None'), "quote"),
-        (CLEAN.replace("kind", "Kind"), "no column 'kind'.*Did you mean 'Kind'"),
+        (CLEAN.replace("None", '"None'), "quote on line 3 is not closed"),
+        (CLEAN.replace("None", '"').replace("N/A", '"'), "row 2 takes in the line '3e-1,15,'"),
+        (CLEAN.replace("kind", "kinds"), "no column 'kind'.*Did you mean 'kinds'"),
+        (CLEAN.replace("b c,kind", "KIND,Kind"), "Did you mean 'KIND' or 'Kind'"),
         (CLEAN.replace("b c", "a"), "more than one column is called 'a'"),
         (by_line(lambda i, line: f"{i or 'X'},{line}"), "'X' numbers the rows.*--drop X"),
         ("a,kind\n" + "".join(f"{i},{i / 7}\n" for i in range(30)), "'kind' looks continuous"),
-        ("1.5,2,0\n3,4,1\n", "only numbers; add a header"),
+        ("1.5,2,0\n3,4,1\n", "--header or --no-header.*Its columns are 'V1'"),
         ("a,kind\n", "no rows"),
         ("a,kind", "no rows"),
         ("", "empty"),
-        (CLEAN.encode("utf-16"), "not UTF-8"),
-        (CLEAN.replace("x", "é").encode("cp1252"), "not UTF-8"),
+        (CLEAN.encode("utf-16"), "not UTF-8.*--encoding"),
+        (CLEAN.replace("x", "é").encode("cp1252"), "not UTF-8.*--encoding"),
     ],
 )
 def test_bad_files_name_the_cause(capsys, tmp_path, content, message):
     done = command(capsys, "fit", written(tmp_path, content), "--target", "kind")
     assert (done.status, done.out) == (2, "")
-    assert re.search(message, done.err), done.err
+    assert re.search(message, done.err, re.DOTALL), done.err
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,153 @@
+"""Find a table's header by one test: names do not look like the values below them."""
+
+from __future__ import annotations
+
+import itertools
+import re
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from rlogreg.files.tables.syntax import is_quoted
+
+NUMBER = re.compile(r"[+-]?(?=[.,]?\d)(?:\d|[.,'\u2019\u00a0\u202f ](?=\d))*\.?(?:[eE][+-]?\d+)?")
+_SAYS_NOTHING = re.compile(r"|NA|(?i:nan|[+-]?inf)")
+_LOGICAL = re.compile(r"T|F|(?i:true|false)")
+_CELLS_TO_INSPECT = 5_000
+
+
+class Line(NamedTuple):
+    """A line that is not empty."""
+
+    written: list[str]
+    cells: list[str]
+    """Without quotes and surrounding spaces."""
+    start: int
+    end: int
+
+
+def _kind(cell: str) -> str | None:
+    if NUMBER.fullmatch(cell):
+        return "number"
+    return (
+        None if _SAYS_NOTHING.fullmatch(cell) else "logical" if _LOGICAL.fullmatch(cell) else "text"
+    )
+
+
+class _Column(NamedTuple):
+    cells: tuple[str, ...]
+    kind: str
+    """That of most cells."""
+    has_bare_cells: bool
+
+
+class _Evidence(NamedTuple):
+    """What a line holds above the columns of numbers and logicals."""
+
+    names: int
+    values: list[tuple[str, _Column]]
+    repeats_text: bool
+
+
+class Shape:
+    """What the rows in a file's first lines have in common."""
+
+    def __init__(self, lines: list[Line]) -> None:
+        self.lines = lines
+        plain = [line for line in lines if not line.written[0].startswith("#")] or lines
+        counts = Counter(len(line.cells) for line in plain[len(plain) // 2 :])
+        self.width = max(counts, key=lambda n: (counts[n], n == len(plain[0].cells), n))
+        self.rows = [line for line in lines[1:] if len(line.cells) == self.width]
+        inspected = self.rows[-max(5, _CELLS_TO_INSPECT // self.width) :]
+        self._columns = []
+        for j in range(self.width):
+            cells = tuple(row.cells[j] for row in inspected)
+            kinds = [kind for kind in map(_kind, cells) if kind]
+            is_bare = any(row.cells[j] and not is_quoted(row.written[j]) for row in inspected)
+            kind = max(("number", "logical", "text"), key=kinds.count) if kinds else "text"
+            self._columns.append(_Column(cells, kind, is_bare))
+        self.used = [j for j in range(self.width) if any(row.cells[j] for row in self.rows)]
+
+    def fits(self, line: Line) -> bool:
+        return self.width - len(line.cells) in (0, 1)
+
+    def aligned(self, line: Line) -> list[str]:
+        """A header that is one field short leaves out the row names, or a last empty column."""
+        return [*[""] * self._shift(line), *line.cells, ""][: self.width]
+
+    def _shift(self, line: Line) -> int:
+        if len(line.cells) != self.width - 1:
+            return 0
+        is_rs = all(is_quoted(row.written[0]) for row in [line, *self.rows])
+        return int(is_rs or self.width - 1 in self.used)
+
+    def _evidence(self, line: Line) -> _Evidence:
+        names, values, repeats_text = 0, [], False
+        columns = self._columns[self._shift(line) :]
+        for j, (written, cell, column) in enumerate(zip(*line[:2], columns, strict=False)):
+            if column.kind == "text":
+                others = (row for row in self.rows if row is not line)
+                is_full = cell and len(line.cells) == self.width
+                repeats_text |= bool(is_full) and any(row.cells[j] == cell for row in others)
+            # Quotes above bare values mark a name, unless they are there for a comma.
+            elif is_quoted(written) and column.has_bare_cells and cell and "," not in cell:
+                names += 1
+            elif _kind(cell) == column.kind:
+                values.append((cell, column))
+            elif _kind(cell):
+                names += 1
+        return _Evidence(names, values, repeats_text)
+
+    def holds_values(self, line: Line) -> bool:
+        return bool(self._evidence(line).values)
+
+    def is_header(self, line: Line) -> tuple[bool, bool]:
+        """The likelier answer, and whether it is beyond doubt."""
+        names, values, repeats_text = self._evidence(line)
+        leaves_out_row_names = len(line.cells) < self.width or line.written[0] == '""'
+        if not values:
+            is_sure = bool(names) or leaves_out_row_names or not self.rows
+            return is_sure or not repeats_text, is_sure
+        if leaves_out_row_names and all(map(is_quoted, line.written)):
+            return True, True
+        if repeats_text:
+            return names > len(values), False
+        # Names can be numbers too: years, wavelengths, or the positions that pandas writes.
+        numbers = [float(cell) for cell, _ in values if re.fullmatch(r"\d+(\.\d+)?", cell)]
+        rises = len(numbers) == len(values) > 1 and numbers == sorted(set(numbers))
+        if names:
+            return rises or names >= len(values), False
+        if rises and numbers == [numbers[0] + j for j in range(len(numbers))] and numbers[0] <= 1:
+            return not line.cells[0] or any(itertools.starmap(_stands_out, values)), False
+        return rises and all(itertools.starmap(_stands_out, values)), False
+
+    def proven_header(self) -> Line | None:
+        """Above the first row of values, the line that names every column. One that might be a
+        title, being short, a comment or set apart, gives way to a later one."""
+        found = None
+        for line, below in self._above_the_values():
+            names = self.aligned(line)
+            if all(names[j] for j in self.used[1:]) and self.is_header(line)[0]:
+                found = line
+                is_short = len(line.cells) < self.width and not is_quoted(line.written[-1])
+                if not (is_short or line.written[0].startswith("#") or below.start > line.end):
+                    break
+        return found
+
+    def _above_the_values(self) -> Iterator[tuple[Line, Line]]:
+        for line, below in itertools.pairwise(self.lines):
+            names, values, _ = self._evidence(line)
+            if names and self.fits(line):
+                yield line, below
+            is_row = len(line.cells) == self.width and all(line.cells[j] for j in self.used)
+            if values and is_row:
+                return
+
+
+def _stands_out(number: str, column: _Column) -> bool:
+    """A whole number above fractions, or one far longer than any below it."""
+    below = [
+        re.split(r"[.,]", cell.lstrip("+-")) for cell in column.cells if NUMBER.fullmatch(cell)
+    ]
+    is_whole = number.isdigit() and all(len(parts) > 1 for parts in below)
+    return is_whole or len(number.split(".")[0]) > 1 + max(len(parts[0]) for parts in below)

@@ -1,0 +1,113 @@
+"""Cut text into cells: slowly, but under either of R's ways to write a quote inside quotes.
+
+This reads a file's first lines, and rewrites what Arrow's fast reader would get wrong.
+"""
+
+from __future__ import annotations
+
+import itertools
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+_CELLS_AHEAD = 3
+_TIME = r"\d{4}-\d\d-\d\d \d\d:\d\d(?::[\d.]+)?(?![^ \t])"
+
+
+@dataclass(frozen=True)
+class Syntax:
+    delimiter: str
+    """A space stands for any run of spaces and tabs."""
+    escapes: bool
+    """write.table puts a backslash before a quote, where write.csv doubles it. Neither marks
+    a backslash, so no other one means anything."""
+    has_bare_times: bool = False
+    """write.table does not quote a time, though it puts a space after the date."""
+
+    @classmethod
+    def of(cls, text: str, delimiter: str) -> Self:
+        """The one that leaves fewer quotes unexplained, and no more cells than names."""
+        syntax = cls(delimiter, False)
+        if '\\"' in text:
+            both = cls(delimiter, delimiter == " "), cls(delimiter, delimiter != " ")
+            syntax = min(both, key=lambda syntax: syntax.stray_quotes(text))
+        if delimiter == " " and text.startswith('"'):
+            header, *rows = (
+                syntax.cells(line[1]) for line in itertools.islice(syntax.lines(text), 50)
+            )
+            names = len(header) + bool(rows and rows[0][:1] == ['"1"'])
+            long_rows = (" ".join(row) for row in rows if len(row) > names)
+            has_times = any(re.search(_TIME, re.sub(syntax._quoted, "", row)) for row in long_rows)
+            return replace(syntax, has_bare_times=has_times)
+        return syntax
+
+    def stray_quotes(self, text: str) -> int:
+        return re.sub(self._quoted, "", text).count('"')
+
+    @cached_property
+    def _between(self) -> str:
+        return " \t" if self.delimiter == " " else re.escape(self.delimiter)
+
+    @cached_property
+    def _quoted(self) -> str:
+        edge = rf"{self._between}\r\n"
+        opening, closing = rf'"(?<![^{edge} ]")[^"]*+', rf'"(?= *(?![^{edge}]))'
+        if not self.escapes:
+            return rf'{opening}(?:""[^"]*+)*+{closing}'
+        # Text may end in a backslash. The closing quote is the one after which the next cells fit.
+        cell, following = rf'{opening}(?:(?<=\\)"[^"]*+)*{closing}', '"'
+        for _ in range(_CELLS_AHEAD):
+            following = rf'{cell}(?=[^"]*+(?:\Z|(?<=[{edge}]){following}))'
+        return following
+
+    @cached_property
+    def _cell(self) -> re.Pattern[str]:
+        part = rf'(?:[^"{self._between}]++|{self._quoted}|")'
+        if self.delimiter != " ":
+            return re.compile(f"({part}*+){self._between}")
+        return re.compile(f"{_TIME}|{part}++" if self.has_bare_times else f"{part}++")
+
+    def lines(self, text: str) -> Iterator[re.Match[str]]:
+        """Group 1 lacks the line's end. A line break inside quotes ends no line."""
+        return re.finditer(rf'(?!\Z)((?:[^"\r\n]++|{self._quoted}|")*+)(?:\r\n?|\n|\Z)', text)
+
+    def cells(self, line: str) -> list[str]:
+        """As written, with their quotes."""
+        if self.delimiter != " " and '"' not in line:
+            return line.split(self.delimiter)
+        return self._cell.findall(line + self.delimiter)
+
+    def unquote(self, cell: str) -> str:
+        if not is_quoted(cell):
+            return cell
+        return cell.strip(" ")[1:-1].replace('\\"' if self.escapes else '""', '"')
+
+    def uncommented(self, cells: list[str], width: int | None = None) -> list[str]:
+        """As for read.table, # starts a comment among spaces. But a word like #1 is a cell,
+        unless the line then lacks the table's `width`."""
+        if self.delimiter == " ":
+            for j, cell in enumerate(cells):
+                if cell[0] == "#" and (not cell.strip("#") or width not in (None, len(cells))):
+                    return cells[:j]
+        return cells
+
+    def standard(self, cells: list[str]) -> str:
+        """A line as Arrow reads it."""
+        return self.delimiter.join(
+            '"' + self.unquote(cell).replace('"', '""') + '"'
+            if is_quoted(cell) or self.delimiter in cell
+            else cell
+            for cell in cells
+        )
+
+    def open_quote(self, text: str) -> int | None:
+        """Where a cell begins with a quote and does not end with one."""
+        quotes = re.finditer(rf'{self._quoted}|("(?<![^{self._between}\r\n]"))', text)
+        return next((quote.start() for quote in quotes if quote[1]), None)
+
+
+def is_quoted(cell: str) -> bool:
+    bare = cell.strip(" ")
+    return len(bare) > 1 and bare[0] == bare[-1] == '"'
