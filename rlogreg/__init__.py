@@ -15,6 +15,7 @@ if TYPE_CHECKING:
         TrainLogisticReg,
     )
     from rlogreg.faces.result import OneVsAllFit, load
+    from rlogreg.faces.scale import scale
     from rlogreg.files.tables.opening import load_iris, read_table
     from rlogreg.rlang.random_stream import RRandom
 
@@ -36,6 +37,7 @@ _HOMES = {
     "load_iris": "files.tables.opening",
     "optim": "faces.optim",
     "read_table": "files.tables.opening",
+    "scale": "faces.scale",
 }
 # Without the estimator, so that `import *` does not need scikit-learn.
 __all__ = [
@@ -52,6 +54,7 @@ __all__ = [
     "load_iris",
     "optim",
     "read_table",
+    "scale",
 ]
 
 if not TYPE_CHECKING:
