@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from rlogreg.faces.result import OneVsAllFit, load
     from rlogreg.faces.scale import scale
     from rlogreg.files.tables.opening import load_iris, read_table
-    from rlogreg.rlang.random_stream import RRandom
+    from rlogreg.rlang.random_stream.stream import RRandom
 
 __version__ = "0.1.0"
 
@@ -30,7 +30,7 @@ _HOMES = {
     "OneVsAllClassifier": "faces.estimator",
     "OneVsAllFit": "faces.result",
     "OneVsAllFunction": "faces.r_functions",
-    "RRandom": "rlang.random_stream",
+    "RRandom": "rlang.random_stream.stream",
     "TrainLogisticReg": "faces.r_functions",
     "audit": "auditing.run",
     "load": "faces.result",

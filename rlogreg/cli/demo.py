@@ -9,7 +9,7 @@ from rlogreg.cli.fit import print_coefficients, warn_if_poor
 from rlogreg.faces.r_functions import j_line
 from rlogreg.files.tables.opening import load_iris
 from rlogreg.model.training import train_one_vs_all
-from rlogreg.rlang.random_stream import RRandom
+from rlogreg.rlang.random_stream.stream import RRandom
 
 _TRAINING_ROWS = 90
 
