@@ -99,7 +99,7 @@ def scale(X: Any, center: Any = True, scale: Any = True) -> ScaledArray | Scaled
     with np.errstate(all="ignore"):
         values = matrix - centres
         values /= scales
-    _warn_of_lost_columns(matrix, centres, scales, columns)
+    _warn_of_lost_columns(matrix, centres, scales, columns, are_measured=_is_flag(scale) and scale)
 
     if columns is None:
         return _scaled_array(values, {"center": centres, "scale": scales})
@@ -140,10 +140,11 @@ def _by_name(given: pd.Series, name: str, columns: pd.Index) -> pd.Series:
 
 
 def _warn_of_lost_columns(
-    X: Floats, centres: Floats, scales: Floats, columns: pd.Index | None
+    X: Floats, centres: Floats, scales: Floats, columns: pd.Index | None, *, are_measured: bool
 ) -> None:
     """R is silent about these, and the fit that follows then fails or misleads."""
-    is_usual = np.isfinite(scales) & (np.abs(scales) > _ROUNDING * np.abs(centres))
+    noise = _ROUNDING * np.abs(centres) if are_measured else 0
+    is_usual = np.isfinite(centres) & np.isfinite(scales) & (np.abs(scales) > noise)
     lost: dict[str, list[Any]] = {}
     for j in np.flatnonzero(~is_usual):
         if reason := _why_lost(X[:, j], centres[j], scales[j]):
@@ -169,7 +170,6 @@ def _why_lost(column: Floats, centre: float, scale: float) -> str | None:
         )
     if scale == 0:
         return "all values are the same, so the result is 0 / 0, which is NaN, as in R"
-    is_constant = len(present) > 1 and (present == present[0]).all()
-    if is_constant and scale == scales_about(column[:, np.newaxis], np.array([centre]))[0]:
+    if (present == present[0]).all():
         return "all values are the same, so the result is only the rounding error of the centre"
     return None
