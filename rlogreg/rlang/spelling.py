@@ -9,17 +9,17 @@ _DIGITS = 15
 _LAST_TABLED_POWER = 27
 
 
-def spell_number(x: float) -> str:
-    """At most 15 significant digits, in fixed notation unless scientific is shorter."""
+def spell_number(x: float, scipen: int = 0) -> str:
+    """At most 15 significant digits, in fixed notation unless scientific is `scipen` shorter."""
     if not math.isfinite(x):
         return "NaN" if math.isnan(x) else "Inf" if x > 0 else "-Inf"
     if x == 0:
-        return "0"
+        return "0" if scipen >= -4 else "0e+00"
     digits = _digits_needed(abs(x))
     mantissa, exponent = f"{x:.{digits - 1}e}".split("e")
     scientific = f"{_without_zeros(mantissa)}e{exponent}"
     fixed = _without_zeros(f"{x:.{max(0, digits - 1 - int(exponent))}f}")
-    return fixed if len(fixed) <= len(scientific) else scientific
+    return fixed if len(fixed) <= len(scientific) + scipen else scientific
 
 
 def _without_zeros(number: str) -> str:
