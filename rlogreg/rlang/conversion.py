@@ -20,7 +20,8 @@ import numpy as np
 import pandas as pd
 
 from rlogreg.errors import InputError
-from rlogreg.rlang.values import NA_INTEGER, NULL, RValue, characters
+from rlogreg.rlang import times
+from rlogreg.rlang.values import NA_INTEGER, NULL, PackedTexts, RValue, characters
 
 _NA_PAYLOAD = 1954
 NA: float = struct.unpack(">d", struct.pack(">II", 0x7FF80000, _NA_PAYLOAD))[0]
@@ -44,9 +45,9 @@ def is_na(values: Any) -> Any:
     return np.isnan(doubles) & (doubles.view(np.uint64).astype(np.uint32) == _NA_PAYLOAD)
 
 
-def is_table(value: RValue) -> bool:
-    dim = value.attribute("dim")
-    return value.inherits("data.frame") or (dim is not None and len(dim) == 2)
+def is_frame(value: RValue) -> bool:
+    is_s4_frame = value.text(".S3Class") == "data.frame"
+    return value.kind == "list" and (value.inherits("data.frame") or is_s4_frame)
 
 
 def to_python(value: RValue) -> Any:
@@ -55,7 +56,7 @@ def to_python(value: RValue) -> Any:
     if value.data is None:
         raise InputError(f"an R object of type {value.kind} has no Python counterpart")
     names, dim = value.attribute("names"), value.attribute("dim")
-    if value.inherits("data.frame"):
+    if is_frame(value):
         return _frame(value)
     if value.kind == "list":
         items = [to_python(item) for item in value.data]
@@ -63,16 +64,16 @@ def to_python(value: RValue) -> Any:
         return dict(zip(names, items, strict=True)) if is_keyed else items
     if dim is not None:
         array = _array(value).reshape(tuple(dim), order="F")
-        labels = [side.data for side in value.attribute("dimnames") or ()]
+        labels = [side.data and list(side.data) for side in value.attribute("dimnames") or ()]
         if len(dim) > 2 or not any(labels):
             return array
         return (
             pd.DataFrame(_with_na(array), *labels) if len(dim) == 2 else pd.Series(array, labels[0])
         )
     if names is not None:
-        return pd.Series(_column(value), names)
+        return pd.Series(to_column(value), list(names))
     if value.inherits("factor") or value.inherits("Date"):
-        return _column(value)
+        return to_column(value)
     array = _array(value)
     if len(array) != 1:
         return array
@@ -82,8 +83,8 @@ def to_python(value: RValue) -> Any:
 
 def _array(value: RValue) -> Any:
     if value.kind == "character":
-        return np.array(value.data, object)
-    if value.kind == "double":
+        return np.array(list(value.data), object)
+    if value.kind in ("double", "complex", "raw"):
         return value.data
     missing = value.data == NA_INTEGER
     array = value.data.astype(bool if value.kind == "logical" else np.int64)
@@ -94,14 +95,46 @@ def _with_na(array: Any) -> Any:
     return np.ma.filled(array.astype(float), NA) if np.ma.isMaskedArray(array) else array
 
 
-def _column(value: RValue) -> Any:
+def as_texts(texts: Any) -> Any:
+    """Strings as pandas holds them."""
+    if isinstance(texts, PackedTexts):
+        return texts.array.to_pandas().array
+    return np.array(texts, object)
+
+
+def suits_its_class(value: RValue) -> bool:
+    """Whether a factor, a date or a time is stored as one."""
     if value.inherits("factor"):
-        levels = pd.Index(value.attribute("levels"), object)
-        labels = levels.take(np.maximum(value.data, 0) - 1, fill_value=np.nan)
-        return pd.Categorical(labels, levels.dropna(), ordered=value.inherits("ordered"))
-    array = _array(value)
+        levels = value.attributes.get("levels", NULL)
+        if value.kind != "integer" or levels.kind != "character":
+            return False
+        codes = value.data[value.data != NA_INTEGER]
+        return bool(((codes >= 1) & (codes <= len(levels.data))).all())
     if value.inherits("Date") or value.inherits("POSIXct"):
-        return pd.to_datetime(_with_na(array), unit="D" if value.inherits("Date") else "s").array
+        return value.kind in ("logical", "integer", "double")
+    return value.kind == "double" or not value.inherits("integer64")
+
+
+def categorical(codes: Any, levels: Any, is_ordered: bool) -> Any:
+    """Codes count from 1. A level that is NA is a missing value."""
+    positions, distinct = pd.factorize(np.array(list(levels), object))
+    recoded = np.append(-1, positions)[np.maximum(codes, 0)]
+    return pd.Categorical.from_codes(recoded, pd.Index(distinct, object), is_ordered)
+
+
+def to_column(value: RValue) -> Any:
+    """A vector that is not a list, as an array that a DataFrame can hold."""
+    if not suits_its_class(value):
+        raise InputError(f"an R {value.text('class')} is malformed")
+    if value.inherits("factor"):
+        return categorical(value.data, value.attribute("levels"), value.inherits("ordered"))
+    if value.kind == "character":
+        return as_texts(value.data)
+    array = _array(value)
+    if value.inherits("Date"):
+        return times.moments(_with_na(array).astype(float), times.DAY, None)
+    if value.inherits("POSIXct"):
+        return times.moments(_with_na(array).astype(float), 1, times.find_zone(value.text("tzone")))
     if value.inherits("integer64"):  # bit64 keeps integers in the bits of doubles
         array = np.ma.masked_equal(array.view(np.int64), -(2**63))
     if np.ma.isMaskedArray(array):
@@ -110,28 +143,38 @@ def _column(value: RValue) -> Any:
     return array
 
 
+def row_index(frame: RValue) -> pd.Index:
+    """A data frame's row names. R's automatic ones become pandas' own, which count from 0."""
+    names = frame.attributes.get("row.names", NULL)
+    if names.kind == "character":
+        return pd.Index(as_texts(names.data))
+    if names.kind not in ("integer", "double"):  # a list that was merely given the class
+        first = frame.data[0].data if frame.data else None
+        return pd.RangeIndex(0 if first is None else len(first))
+    numbers = names.data
+    if len(numbers) == 2 and numbers[0] == NA_INTEGER and names.kind == "integer":
+        return pd.RangeIndex(abs(int(numbers[1])))
+    if np.array_equal(numbers, np.arange(1, len(numbers) + 1)):
+        return pd.RangeIndex(len(numbers))
+    return pd.Index(numbers)
+
+
+def assemble(names: Any, columns: list[Any], index: pd.Index) -> pd.DataFrame:
+    """A DataFrame in which names may repeat."""
+    frame = pd.DataFrame(dict(enumerate(columns)), pd.RangeIndex(len(index)), copy=False)
+    frame.index, frame.columns = index, pd.Index(list(names))
+    return frame
+
+
 def _frame(value: RValue) -> pd.DataFrame:
-    names, columns = [], []
-    for name, column in zip(value.attribute("names") or (), value.data, strict=True):
-        dim = column.attribute("dim")
-        if column.kind not in ("logical", "integer", "double", "character") or (
-            dim is not None and np.prod(dim[1:]) != 1
-        ):
+    index = row_index(value)
+    names = value.attribute("names") or [""] * len(value.data)
+    for name, column in zip(names, value.data, strict=True):
+        if column.kind == "list" or column.data is None or len(column.data) != len(index):
             raise InputError(
                 f"column {name!r} of the data frame is a list or a matrix; flatten it in R"
             )
-        names.append(name)
-        columns.append(_column(column))
-    index = value.attribute("row.names")
-    if isinstance(index, np.ndarray):
-        count = abs(int(index[1])) if len(index) == 2 and index[0] == NA_INTEGER else len(index)
-        is_automatic = (
-            count != len(index) or index[:1] == NA_INTEGER or (np.diff(index, prepend=0) == 1).all()
-        )
-        index = pd.RangeIndex(count) if is_automatic else index
-    frame = pd.DataFrame(dict(enumerate(columns)), index, copy=False)
-    frame.columns = pd.Index(names, object)
-    return frame
+    return assemble(names, [to_column(column) for column in value.data], index)
 
 
 def from_python(value: Any) -> RValue:

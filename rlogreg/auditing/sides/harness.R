@@ -126,12 +126,24 @@ local(envir = new.env(parent = baseenv()), {
     table
   }
 
+  # The named object, or else a data frame before a matrix, and a matrix before a table of counts.
+  choose_table <- function(objects, name) {
+    if (nzchar(name)) return(objects[[name]])
+    objects <- as.list(objects, all.names = TRUE)
+    is_matrix <- function(x) is.matrix(x) && !is.table(x)
+    c(Filter(is.data.frame, objects), Filter(is_matrix, objects), Filter(is.table, objects))[[1]]
+  }
+
   read_binary <- function(path, name) {
-    if (grepl("[.]rds$", path, ignore.case = TRUE)) return(as.data.frame(readRDS(path)))
-    objects <- new.env()
-    load(path, objects)
-    if (nzchar(name)) return(as.data.frame(objects[[name]]))
-    as.data.frame(Filter(function(x) length(dim(x)) == 2, as.list(objects, all.names = TRUE))[[1]])
+    file <- gzfile(path, "rb")
+    is_workspace <- identical(readBin(file, "raw", 2), charToRaw("RD"))
+    close(file)
+    if (is_workspace) load(path, objects <- new.env())
+    table <- as.data.frame(if (is_workspace) choose_table(objects, name) else readRDS(path))
+    # Columns are asked for by position, and a matrix counts for each of its own.
+    spread <- function(x) if (is.matrix(x)) lapply(seq_len(ncol(x)), function(j) x[, j]) else list(x)
+    columns <- do.call(c, lapply(unname(as.list(table)), spread))
+    structure(columns, names = seq_along(columns), row.names = seq_len(nrow(table)), class = "data.frame")
   }
 
   split_table <- function(table, features, target) {

@@ -44,7 +44,7 @@ def save(model: Model, path: Path) -> str:
 
 def load(path: Path, name: str | None) -> Model:
     result = r_files.read_one(
-        path, name, _is_result, "list with Predict and Theta from OneVsAllFunction"
+        path, name, [_is_result], "list with Predict and Theta from OneVsAllFunction"
     )
     parts = dict(zip(result.attribute("names"), result.data, strict=True))
     dim, sides = parts["Theta"].attribute("dim"), parts["Theta"].attribute("dimnames")
@@ -52,7 +52,7 @@ def load(path: Path, name: str | None) -> Model:
         raise InputError("its Theta is not a numeric matrix")
     if not sides or sides[0].kind != "character":
         raise InputError("its Theta has no row names, so the classes are unknown")
-    names = sides[0].data
+    names = list(sides[0].data)
     if None in names or len(set(names)) < len(names):
         raise InputError("a class in its Theta is NA or repeated; refit without missing labels")
     theta = np.ascontiguousarray(parts["Theta"].data.reshape(tuple(dim), order="F"))
@@ -67,11 +67,13 @@ def _is_result(value: RValue) -> bool:
 
 
 def _training(predict: RValue, classes: list[str]) -> Training:
-    headers = predict.attribute("names") if predict.inherits("data.frame") else []
+    headers = list(predict.attribute("names") or ()) if conversion.is_frame(predict) else []
     columns = list(predict.data) if headers else []
     if "Final" not in headers or any(c.kind not in ("double", "integer") for c in columns):
         raise InputError("its Predict is not a numeric data frame with the column Final")
     final = headers.index("Final")
+    if not np.isin(columns[final].data, np.arange(1, len(classes) + 1)).all():
+        raise InputError("the column Final of its Predict does not number the rows of its Theta")
     winners = columns[final].data.astype(np.int64) - 1
     values = [column.data for column in columns]
     if len(values) == len(classes) and classes[final] == "Final":

@@ -196,8 +196,8 @@ def _label_faults(table: Table, target: str) -> list[str]:
     y = table.frame[target]
     try:
         distinct = y.unique() if y.dtype.kind == "O" else []
-    except TypeError:
-        return [f"the target {target!r} is a list, not one label for each row"]
+    except TypeError as error:  # an odd cell of an R table says what it is
+        return [f"the target {target!r} cannot be used: {error}"]
     blanks = [label for label in distinct if isinstance(label, str) and not label.strip()]
     is_missing = y.isna() | y.isin(blanks)
     return [f"the target {target!r} is missing at {_rows(table, is_missing)}"] * bool(
