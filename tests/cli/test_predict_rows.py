@@ -90,3 +90,13 @@ def test_object_chooses_a_model_or_a_table(r, predict, tmp_path):
     rows = predict("", "--object", "two", "--keep", "id", **both)
     assert rows[1][:2] == ["1234567890123456", "v"]
     assert predict("", "--object", "e", model="tables.RData", data="tables.RData")[1][0] == "u"
+
+
+def test_a_list_column_matters_only_if_it_is_used(r, capsys, predict, tmp_path):
+    r.eval(f"""d <- read.csv('{tmp_path}/fit.csv'); d$z <- list(1, "a", NULL, 4:5)
+        saveRDS(d, '{tmp_path}/d.rds')""")
+    assert [row[0] for row in predict("", data="d.rds")] == ["label", *"uuvv"]
+    fit = "fit", tmp_path / "d.rds", "--target"
+    assert command(capsys, *fit, "kind", "--drop", "z").status == 0
+    assert "column 'z' is not numeric" in command(capsys, *fit, "kind").err
+    assert "an R list is no label" in command(capsys, *fit, "z", "--drop", "kind").err

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from rlogreg.arrays import Floats
 from rlogreg.errors import InputError, listing, option, warn_of_input
@@ -178,10 +179,13 @@ def _read_text(table: Table, column: pd.Series, out: Floats) -> str:
     if table.text:
         dialect = table.text.dialect
         plain = without_thousands_marks(pa.array(cells.tolist(), pa.string()), dialect)
-        if read_numbers(plain, dialect.decimal, out)[0] != TEXT:
+        kind, first_text = read_numbers(plain, dialect.decimal, out)
+        if kind != TEXT:
             return ""
-        number = rf"(?i)[+-]?(inf|(\d+[{dialect.decimal}]?\d*|[{dialect.decimal}]\d+)(e[+-]?\d+)?)"
-        is_text = is_text & ~plain.to_pandas().str.fullmatch(number).to_numpy(bool)
+        mark = f"[{dialect.decimal}]"
+        number = rf"(?i)^[+-]?(inf|(\d+{mark}?\d*|{mark}\d+)(e[+-]?\d+)?)$"
+        is_text = is_text & ~np.asarray(pc.match_substring_regex(plain, number))
+        is_text[first_text] = True  # the pattern only helps to list the others
         other = "," if dialect.decimal == "." else "."
         if any(other in cell and NUMBER.fullmatch(cell) for cell in cells[is_text][:_ROWS_SHOWN]):
             hint = (

@@ -18,7 +18,7 @@ SAMPLE_ROWS = 200
 _DELIMITERS = "\t;,| "
 _DELIMITER_HINT = re.compile(r'"?sep=(.)"?[\t;,]*(?:\r\n?|\n)')
 _MAY_BE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
-_CLEAN, _UNEXPLAINED_LINES, _ONE_COLUMN, _UNLIKELY = range(4)
+_CLEAN, _ONE_NAME, _UNEXPLAINED_LINES, _ONE_COLUMN, _UNLIKELY = range(5)
 
 
 @dataclass(frozen=True)
@@ -129,7 +129,7 @@ def _read(text: str, syntax: Syntax, start: int) -> _Reading:
     elif is_one_name and shape.width == 2 and not has_row_names:
         plausibility = _UNLIKELY
     elif is_explained:
-        plausibility = _CLEAN
+        plausibility = _ONE_NAME if len(first.cells) == 1 else _CLEAN
     else:
         is_prose = syntax.delimiter == " " and (len(lines[0].cells) == 1 or shape.width == 2)
         plausibility = _UNLIKELY if is_prose else _UNEXPLAINED_LINES
@@ -148,11 +148,12 @@ def _has_header(text: str, shape: Shape, first: Line, given: bool | None) -> boo
     proven = shape.proven_header()
     for line in shape.lines[: shape.lines.index(first)]:
         is_comment = line.written[0].startswith("#")
-        is_plain_note = is_comment or (has_header and first is proven)
+        is_full = len(line.cells) == shape.width and all(line.cells[j] for j in shape.used)
+        is_plain_note = is_comment or (has_header and first is proven and not is_full)
         if any(map(NUMBER.fullmatch, line.cells)) or not is_plain_note:
             warn_of_input(
                 f"Line {line_number(text, line.start)} was skipped as a note above the table, "
-                f"which starts on {where}. If it is a row or the header, fill it in."
+                f"which starts on {where}. If it is a row or the header, mend the file."
             )
     if not is_sure:
         taken = "the header" if has_header else "data, so the columns are V1, V2 and so on"

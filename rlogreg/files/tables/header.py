@@ -11,7 +11,7 @@ from typing import NamedTuple
 from rlogreg.files.tables.syntax import is_quoted
 
 NUMBER = re.compile(r"[+-]?(?=[.,]?\d)(?:\d|[.,'\u2019\u00a0\u202f ](?=\d))*\.?(?:[eE][+-]?\d+)?")
-_SAYS_NOTHING = re.compile(r"|NA|(?i:nan|[+-]?inf)")
+_SAYS_NOTHING = re.compile(r"|NA|[-.?]|(?i:nan|[+-]?inf|#?n/a|null)")
 _LOGICAL = re.compile(r"T|F|(?i:true|false)")
 _CELLS_TO_INSPECT = 5_000
 
@@ -64,7 +64,7 @@ class Shape:
             cells = tuple(row.cells[j] for row in inspected)
             kinds = [kind for kind in map(_kind, cells) if kind]
             is_bare = any(row.cells[j] and not is_quoted(row.written[j]) for row in inspected)
-            kind = max(("number", "logical", "text"), key=kinds.count) if kinds else "text"
+            kind = max(("number", "text", "logical"), key=kinds.count) if kinds else "text"
             self._columns.append(_Column(cells, kind, is_bare))
         self.used = [j for j in range(self.width) if any(row.cells[j] for row in self.rows)]
 
@@ -106,8 +106,9 @@ class Shape:
         names, values, repeats_text = self._evidence(line)
         leaves_out_row_names = len(line.cells) < self.width or line.written[0] == '""'
         if not values:
-            is_sure = bool(names) or leaves_out_row_names or not self.rows
-            return is_sure or not repeats_text, is_sure
+            if leaves_out_row_names or not self.rows:
+                return True, True
+            return bool(names) or not repeats_text, bool(names) and not repeats_text
         if leaves_out_row_names and all(map(is_quoted, line.written)):
             return True, True
         if repeats_text:
@@ -117,9 +118,14 @@ class Shape:
         rises = len(numbers) == len(values) > 1 and numbers == sorted(set(numbers))
         if names:
             return rises or names >= len(values), False
-        if rises and numbers == [numbers[0] + j for j in range(len(numbers))] and numbers[0] <= 1:
-            return not line.cells[0] or any(itertools.starmap(_stands_out, values)), False
-        return rises and all(itertools.starmap(_stands_out, values)), False
+        stand_out = list(itertools.starmap(_stands_out, values))
+        if rises and numbers == [int(numbers[0]) + j for j in range(len(numbers))]:
+            names_classes = any(
+                column.kind == "text" and 1 < len(set(column.cells)) <= len(column.cells) / 2
+                for column in self._columns
+            )
+            return names_classes or not line.cells[0] or any(stand_out), False
+        return rises and all(stand_out), False
 
     def proven_header(self) -> Line | None:
         """Above the first row of values, the line that names every column. One that might be a
@@ -127,7 +133,8 @@ class Shape:
         found = None
         for line, below in self._above_the_values():
             names = self.aligned(line)
-            if all(names[j] for j in self.used[1:]) and self.is_header(line)[0]:
+            is_header, is_sure = self.is_header(line)
+            if all(names[j] for j in self.used[1:]) and is_header and (is_sure or not found):
                 found = line
                 is_short = len(line.cells) < self.width and not is_quoted(line.written[-1])
                 if not (is_short or line.written[0].startswith("#") or below.start > line.end):
@@ -150,4 +157,6 @@ def _stands_out(number: str, column: _Column) -> bool:
         re.split(r"[.,]", cell.lstrip("+-")) for cell in column.cells if NUMBER.fullmatch(cell)
     ]
     is_whole = number.isdigit() and all(len(parts) > 1 for parts in below)
-    return is_whole or len(number.split(".")[0]) > 1 + max(len(parts[0]) for parts in below)
+    return is_whole or len(number.split(".")[0]) > 1 + max(
+        (len(parts[0]) for parts in below), default=9
+    )

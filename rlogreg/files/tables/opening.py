@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import errno
 import itertools
 import os
@@ -14,10 +15,11 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from rlogreg.errors import InputError, listing, option
 from rlogreg.files import r_files
-from rlogreg.files.tables import r_table, totals
+from rlogreg.files.tables import r_table
 from rlogreg.files.tables.options import TableOptions
 
 if TYPE_CHECKING:
@@ -125,6 +127,7 @@ def open_table(path: Path, options: TableOptions) -> Table:
 
 
 def _from_text(path: Path, options: TableOptions) -> Table:
+    from rlogreg.files.tables import totals
     from rlogreg.files.tables.text_table import TextTable
 
     text = TextTable(path, options)
@@ -163,8 +166,10 @@ def _index(row_names: Any) -> pd.Index | None:
     if row_names is None:
         return None
     index = pd.Index(row_names)
-    if index.str.fullmatch(r"0|-?[1-9][0-9]{0,17}").all():
-        index = pd.Index(row_names.astype("int64[pyarrow]").to_numpy(np.int64))
+    with contextlib.suppress(ValueError):
+        integers = pa.array(row_names).cast(pa.int64())
+        if integers.cast(pa.large_string()).equals(pa.array(row_names).cast(pa.large_string())):
+            index = pd.Index(integers.to_numpy())
     if index.has_duplicates:
         raise InputError(
             "its first column has no name, so it would hold row names, but its values repeat; "

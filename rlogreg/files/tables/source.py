@@ -57,9 +57,10 @@ class Source(NamedTuple):
 
     def holds(self, sought: bytes) -> bool:
         """For one byte or two."""
+        chunk, edge = bytearray(_CHUNK_BYTES), bytearray()
         with self.open() as stream:
-            edge = b""
-            while chunk := stream.read(_CHUNK_BYTES):
+            while count := stream.readinto(chunk):
+                del chunk[count:]
                 if (sought[:1] in chunk and sought in chunk) or edge + chunk[:1] == sought:
                     return True
                 edge = chunk[-1:]

@@ -139,7 +139,7 @@ class TextTable:
             is_empty = not row.text.strip(f' \t\x1a"{delimiter}')
             if is_empty and delimiter != " ":
                 short_empty_rows.append(row.number - 1 - len(uncounted) - len(short_empty_rows))
-            elif is_empty or re.match(rf"#(#* |[^{re.escape(delimiter)}]*$)", row.text):
+            elif is_empty or re.match(r"#+(\s|$|[^\W\d]{2})", row.text):
                 uncounted.append(row.text)
             else:
                 ragged.append(row)
@@ -172,8 +172,8 @@ class TextTable:
             row = ragged[0]
             raise InputError(
                 f"row {row.number - len(uncounted)} has {row.actual_columns} fields where "
-                f"{row.expected_columns} are expected; fill in or remove the row, and quote any "
-                f"cell that holds {delimiter!r}"
+                f"{row.expected_columns} are expected; it reads {row.text[:60]!r}. Fill in or "
+                f"remove the row, and quote any cell that holds {delimiter!r}"
             ) from None
         self.comments.update(line for line in uncounted if line.startswith("#"))
         self.is_filled = np.insert(np.concatenate(filled), short_empty_rows, False)
@@ -236,10 +236,8 @@ class TextTable:
 
 def read_numbers(cells: Any, decimal: str, out: Floats) -> tuple[int, int]:
     """Read an Arrow array of strings. Returns their kind, and the position of the first text."""
-    _, offsets, text = cells.buffers()
-    bounds = np.frombuffer(offsets, np.int32, offset=4 * cells.offset)
-    letters = np.frombuffer(text or b"", np.uint8)
-    kind, count = number_reading.read_numbers(letters, bounds, ord(decimal), out)
+    letters = np.frombuffer(cells.buffers()[2] or b"", np.uint8)
+    kind, count = number_reading.read_numbers(letters, _bounds(cells), ord(decimal), out)
     return kind, count
 
 
@@ -262,11 +260,15 @@ def without_thousands_marks(cells: Any, dialect: Dialect) -> Any:
 def _is_filled(batch: Any) -> Any:
     is_filled = np.zeros(batch.num_rows, bool)
     for position in range(batch.num_columns):
-        lengths = pc.binary_length(pc.ascii_trim_whitespace(batch.column(position)))
-        is_filled |= lengths.to_numpy() > 0
+        is_filled |= np.diff(_bounds(pc.ascii_trim_whitespace(batch.column(position)))) > 0
         if is_filled.all():
             break
     return is_filled
+
+
+def _bounds(cells: Any) -> Any:
+    """Where each of an Arrow array's strings starts, and where the last ends."""
+    return np.frombuffer(cells.buffers()[1], np.int32, len(cells) + 1, 4 * cells.offset)
 
 
 def _typed(numbers: Floats, kind: int) -> Any:

@@ -56,7 +56,9 @@ def fit(capsys, path, *options):
 def test_the_clean_files_fit(capsys, saved, name):
     clean = fit(capsys, saved(CLEAN))
     assert clean.status == 0
-    assert fit(capsys, saved(SAME_AS_CLEAN[name])) == clean
+    done = fit(capsys, saved(SAME_AS_CLEAN[name]))
+    assert done.out == clean.out
+    assert ("Warning: Line" in done.err) == (name == "title as wide as the table")
 
 
 @pytest.mark.parametrize("name", SAME_AS_CLEAN)
@@ -107,6 +109,7 @@ def test_the_decimal_mark_settles_thousands(saved):
         "0,1\n1,0\n0,1\n",
         "1,2,rare\n3,4,b\n5,6,b\n",
         "?,31,7,ewe\n2,47,8,ram\n3,48,9,ram\n",
+        "n/a,ewe\n2,ram\n3,ewe\n",
         "NA,ewe\n2,ram\n3,ewe\n",
         ",31,ewe\n2,47,ram\n",
         '"5.5","a"\n"6","b"\n',
@@ -129,6 +132,20 @@ def test_a_first_row_is_not_lost(saved, text):
 def test_names_that_are_numbers(saved, names):
     table = read_table(saved(f"{names}\n" + ROWS.replace("1902", "1902.5")))
     assert list(table) == names.replace('"', "").split(",")
+
+
+@pytest.mark.filterwarnings("ignore::rlogreg.errors.InputWarning")
+@pytest.mark.parametrize(
+    "text",
+    [
+        "2019,2020,y\n" + "1500,2500,a\n2200,1800,b\n" * 2,
+        "a,b\n1,x;y\n2,x;z\n",
+        "a,b\n\nlow,x\n1,x\n3,z\n",
+        "#,x\n1,2\n3,4\n",
+    ],
+)
+def test_a_first_line_that_is_the_header_stays_so(saved, text):
+    assert list(read_table(saved(text))) == text.split("\n")[0].split(",")
 
 
 def test_a_header_can_be_insisted_on(saved):

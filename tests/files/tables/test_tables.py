@@ -152,6 +152,7 @@ def test_a_column_that_turns_to_text_late_keeps_every_cell(tmp_path):
         (CLEAN.replace(",20,", ",,"), "'b c' has a missing value at row 2"),
         (CLEAN.replace(",20,", ",Inf,"), "'b c' has an infinite value at row 2"),
         (CLEAN.replace(",15,", ",high,"), "'b c' is not numeric: row 3 holds 'high'.*--drop"),
+        (CLEAN.replace(",15,", ",\uff11\uff15,"), "'b c' is not numeric: row 3"),
         ('a,kind\n7,x\n"1,500",y\n', "row 2 holds '1,500'.*--decimal ','"),
         ("a;kind\n1.234;x\n12.500;y\n", "row 1 holds '1.234'.*--decimal '.'"),
         (CLEAN.replace("None", ""), "target 'kind' is missing at row 2"),
