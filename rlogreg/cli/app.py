@@ -8,13 +8,14 @@ import typer
 
 from rlogreg import __version__
 from rlogreg.cli.column_lists import TakesColumns
+from rlogreg.cli.dispatching import Commands, dispatch
+from rlogreg.cli.exit_status import DONE, NOT_EQUIVALENT, reporting_failures
 from rlogreg.cli.flags import as_flag
-from rlogreg.errors import RlogregError, option_spelling, printable
+from rlogreg.errors import option_spelling
 from rlogreg.files.tables.options import TableOptions
 
-DONE, NOT_EQUIVALENT, BAD_INPUT = range(3)
-
 app = typer.Typer(
+    cls=Commands,
     add_completion=False,
     no_args_is_help=True,
     pretty_exceptions_enable=False,
@@ -60,7 +61,7 @@ def overview(
 ) -> None:
     """R's regularised logistic regression, bit for bit.
 
-    Exit status: 0 done or equivalent, 1 not shown equivalent, 2 bad input or no R.
+    Exit status: 0 done or equivalent, 1 not shown equivalent, 2 bad input or any other failure.
     """
 
 
@@ -193,21 +194,10 @@ def doctor() -> None:
 
 
 def main() -> None:
-    for stream in (sys.stdout, sys.stderr):
-        stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     spelling = option_spelling.set(as_flag)
     try:
-        app(prog_name="rlogreg")
-    except RlogregError as error:
-        _fail(str(error))
-    except OSError as error:
-        _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
-    except MemoryError:
-        _fail("there is not enough memory for this input")
+        with reporting_failures():
+            status = dispatch(app)
     finally:
         option_spelling.reset(spelling)
-
-
-def _fail(message: str) -> None:
-    print("Error:", "\n".join(map(printable, message.splitlines())), file=sys.stderr)
-    sys.exit(BAD_INPUT)
+    sys.exit(status)
