@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Sized
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -67,7 +67,10 @@ class OddCell:
     value: Any
 
     def __repr__(self) -> str:
-        return f"<R {self.what}>" if self.value is None else f"<R {self.what}: {self.value}>"
+        may_fill_pages = isinstance(self.value, Sized) and not isinstance(self.value, str)
+        if self.value is None or may_fill_pages:
+            return f"<R {self.what}>"
+        return f"<R {self.what}: {self.value}>"
 
     def __hash__(self) -> int:
         # Labels are hashed to find the classes, so this refuses the cell wherever that is done.

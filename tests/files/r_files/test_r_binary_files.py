@@ -174,6 +174,12 @@ def test_an_odd_column_matters_only_if_it_is_used(with_z, capsys, z):
             rlogreg.OneVsAllFunction(table[[X]], table[y], 1, verbose=False)
 
 
+def test_an_odd_cell_holds_its_content_and_prints_briefly(with_z):
+    z = read_table(with_z('list(1.5, "a", iris, sum)'))["z"]
+    assert list(map(repr, z)) == ["<R list: 1.5>", "<R list: a>", "<R list>", "<R list>"]
+    assert z[2].value.shape == (150, 5)
+
+
 CLUTTER = """
     model <- glm(vs ~ mpg, binomial, mtcars)
     compiled <- compiler::cmpfun(function(x, ...) for (i in x) g(function(y = 2) y[[i]] + 1i))
