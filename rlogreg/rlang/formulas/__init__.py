@@ -1,0 +1,1 @@
+"""R's formulas: from their text and a table to the model matrix. Nothing in them is run."""
