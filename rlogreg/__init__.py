@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from rlogreg.auditing.run import audit
     from rlogreg.errors import ConvergenceWarning, InputError
     from rlogreg.faces.estimator import OneVsAllClassifier as OneVsAllClassifier
+    from rlogreg.faces.model_matrix import model_matrix
     from rlogreg.faces.optim import optim
     from rlogreg.faces.r_functions import (
         CostFunction,
@@ -35,6 +36,7 @@ _HOMES = {
     "audit": "auditing.run",
     "load": "faces.result",
     "load_iris": "files.tables.opening",
+    "model_matrix": "faces.model_matrix",
     "optim": "faces.optim",
     "read_table": "files.tables.opening",
     "scale": "faces.scale",
@@ -52,6 +54,7 @@ __all__ = [
     "audit",
     "load",
     "load_iris",
+    "model_matrix",
     "optim",
     "read_table",
     "scale",
