@@ -31,8 +31,9 @@ class Syntax:
         """The one that leaves fewer quotes unexplained, and no more cells than names."""
         syntax = cls(delimiter, False)
         if '\\"' in text:
-            both = cls(delimiter, delimiter == " "), cls(delimiter, delimiter != " ")
-            syntax = min(both, key=lambda syntax: syntax.stray_quotes(text))
+            syntax, other = cls(delimiter, delimiter == " "), cls(delimiter, delimiter != " ")
+            if (strays := syntax.stray_quotes(text)) and other.stray_quotes(text) < strays:
+                syntax = other
         if delimiter == " " and text.startswith('"'):
             header, *rows = (
                 syntax.cells(line[1]) for line in itertools.islice(syntax.lines(text), 50)

@@ -25,7 +25,7 @@ from rlogreg.files.tables.syntax import Syntax
 from rlogreg.rlang import number_reading
 
 _SAMPLE_BYTES = 1 << 16
-_BLOCK_BYTES = 1 << 18  # Arrow reads dozens of blocks ahead
+_BLOCK_BYTES = 1 << 19  # Arrow reads dozens of blocks ahead
 _LARGEST_BLOCK = 1 << 26
 _LOGICALS = {"TRUE": True, "T": True, "FALSE": False, "F": False, "NA": None, "": None}
 _LOGICAL = r"^(TRUE|T|FALSE|F|NA|\s*)$"
