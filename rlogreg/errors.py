@@ -20,6 +20,10 @@ class FeaturesTooLargeError(InputError):
     """R's optimiser cannot take a step on these features. R prints J NaN; the port refuses."""
 
 
+class OptimError(InputError):
+    """The optimiser cannot go on, where R's optim ends with an error too."""
+
+
 class MissingExtraError(RlogregError, ImportError):
     """An optional part of the package is not installed."""
 

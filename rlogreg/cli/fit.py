@@ -69,7 +69,7 @@ def print_coefficients(model: Model, digits: int = 7) -> None:
 
 def warn_if_poor(model: Model) -> None:
     names = labels.spell(model.classes)
-    terminal.warn(warning_text(model.outcomes or (), names, has_summary=False))
+    terminal.warn(warning_text(model.outcomes or (), names, model.call, has_summary=False))
 
 
 def _print_json(model: Model, far: distance.Distance) -> None:

@@ -74,7 +74,7 @@ class OneVsAllClassifier(ClassifierMixin, BaseEstimator):
         if len(model.classes) < 2:
             raise InputError(f"y has only one class, {model.classes[0]!r}; a classifier needs two")
         outcomes = model.outcomes or ()
-        if text := warning_text(outcomes, list(model.classes), has_summary=False):
+        if text := warning_text(outcomes, list(model.classes), model.call, has_summary=False):
             warnings.warn(text, ConvergenceWarning, stacklevel=2)
 
         # The model keeps R's order of classes, which decides ties.

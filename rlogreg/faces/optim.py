@@ -1,9 +1,9 @@
-"""R's optim(method = "BFGS") for Python functions."""
+"""R's optim for Python functions."""
 
 from __future__ import annotations
 
 import inspect
-import math
+import warnings
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -13,23 +13,21 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rlogreg.arrays import Floats
-from rlogreg.errors import InputError, listing
+from rlogreg.errors import InputError, OptimError
 from rlogreg.model import inputs, limits
-from rlogreg.numerics.optimisers import bfgs
-from rlogreg.numerics.optimisers.scaled_objective import NotFinite, ScaledObjective
+from rlogreg.model.optim_call import OptimCall
+from rlogreg.numerics.optimisers.call import Method
+from rlogreg.numerics.optimisers.result import Status
+from rlogreg.numerics.optimisers.scaled_objective import ScaledObjective
 
 is_saturation_expected = ContextVar("is_saturation_expected", default=False)
 
-_DEFAULTS = {
-    "maxit": bfgs.MAXIT,
-    "reltol": bfgs.RELTOL,
-    "abstol": -math.inf,
-    "fnscale": 1.0,
-    "parscale": 1.0,
-    "ndeps": 1e-3,
-    "trace": 0,
-    "REPORT": 10,
-}
+
+class _NotGiven(str):
+    pass
+
+
+_DEFAULT_METHOD = _NotGiven(Method.NELDER_MEAD.value)
 
 
 @contextmanager
@@ -44,7 +42,7 @@ def saturation_expected() -> Iterator[None]:
 
 class Counts(NamedTuple):
     function: int
-    gradient: int
+    gradient: int | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,24 +51,28 @@ class OptimResult:
 
     Attributes
     ----------
-    par : array of shape (n,)
-        The point at which the optimiser stopped.
+    par : array or Series
+        The point at which the optimiser stopped, with the shape or the names of the start.
     value : float
         The value of `fn` there. As in R, it can be that of an earlier trial if the last line
         search could not move.
     counts : (function, gradient)
-        How many values and gradients the optimiser asked for.
+        How many values and gradients the optimiser asked for. Nelder-Mead's count of gradients is
+        None, for R's NA.
     convergence : int
-        1 if `maxit` was reached, else 0.
-    hessian : array of shape (n, n), or None
+        1 if `maxit` was reached, 10 if Nelder-Mead's simplex degenerated, else 0.
+    hessian : array or DataFrame of shape (n, n), or None
         The Hessian at `par`, if it was asked for.
+    message : None
+        As in R, where only other methods give one.
     """
 
-    par: Floats
+    par: Any
     value: float
     counts: Counts
     convergence: int
-    hessian: Floats | None
+    hessian: Any
+    message: None = None
 
     def __getitem__(self, name: str) -> Any:
         return vars(self)[name]
@@ -81,7 +83,9 @@ def optim(
     fn: Callable[..., Any],
     gr: Callable[..., Any] | None = None,
     *,
-    method: str = "BFGS",
+    method: str = _DEFAULT_METHOD,
+    lower: Any = None,
+    upper: Any = None,
     control: Mapping[str, Any] | None = None,
     hessian: bool = False,
     **kwargs: Any,
@@ -90,18 +94,21 @@ def optim(
 
     Parameters
     ----------
-    par : array of shape (n,)
-        The starting point.
+    par : array, Series or mapping
+        The starting point. `fn` and `gr` get their points in its shape, or as a Series with its
+        names.
     fn : callable
         Takes a point and returns a number.
     gr : callable, optional
-        Takes a point and returns the gradient of `fn`. Without it, the gradient is estimated by
+        Takes a point and returns the gradient of `fn`. Without it, BFGS and the Hessian use
         central differences.
-    method : str, default="BFGS"
-        Only "BFGS" is ported.
+    method : {"Nelder-Mead", "BFGS"}, default="Nelder-Mead"
+        R's other methods are refused.
+    lower, upper : optional
+        Finite bounds are refused, because they need a method that is not ported.
     control : mapping, optional
-        Any of R's settings maxit, reltol, abstol, fnscale, parscale, ndeps, trace and REPORT,
-        which have R's defaults.
+        Any of R's settings maxit, reltol, abstol, fnscale, parscale, ndeps, alpha, beta, gamma,
+        trace and REPORT, which have R's defaults.
     hessian : bool, default=False
         Also estimate the Hessian at the result, by differences of the gradient.
     **kwargs
@@ -111,58 +118,78 @@ def optim(
     Returns
     -------
     OptimResult
-        R's `par`, `value`, `counts`, `convergence` and `hessian`.
+        R's `par`, `value`, `counts`, `convergence`, `message` and `hessian`.
     """
-    if method != "BFGS":
-        raise InputError(f'method {method!r} is not ported; only "BFGS" is')
-    start = inputs.as_vector(par, "par")
-    inputs.check_finite(start, "par")
-    limits.check_memory(8 * len(start) ** 2, "BFGS, which keeps a square matrix in par's length,")
-    settings = _settings(control or {}, len(start))
+    for name, bound in (("lower", lower), ("upper", upper)):
+        if bound is not None and not np.isinf(inputs.as_vector(bound, name)).all():
+            raise InputError(f'{name} is not ported: it needs R\'s method "L-BFGS-B"')
+    form = _Form(par)
+    given = OptimCall.of(method, control, form.start, gr is not None)
+    call, n = given.in_full(len(form.start), "par"), len(form.start)
+    limits.check_memory(8 * n**2, "optim, which keeps a square matrix in par's length,")
     cost, gradient = _bound(fn, kwargs, "fn"), None if gr is None else _bound(gr, kwargs, "gr")
+    if method is _DEFAULT_METHOD and gr is not None:
+        warnings.warn(
+            "as in R, the default method is Nelder-Mead, which does not follow gr. For R's BFGS "
+            'pass method="BFGS"; to silence this warning pass method="Nelder-Mead"',
+            stacklevel=2,
+        )
+    if call.method is Method.NELDER_MEAD and n == 1 and given.control.get("warn.1d.NelderMead", 1):
+        warnings.warn(
+            'Nelder-Mead is unreliable for one parameter; try method="BFGS"', stacklevel=2
+        )
+
+    dressed = form.dressed
     objective = ScaledObjective(
-        lambda x: _as_value(cost(x)),
-        None if gradient is None else lambda x: _as_gradient(gradient(x), len(x)),
-        settings["fnscale"],
-        settings["parscale"],
-        settings["ndeps"],
-        _tracer(int(settings["REPORT"])) if settings["trace"] > 0 else None,
+        call,
+        lambda x: _as_value(cost(dressed(x))),
+        None if gradient is None else lambda x: form.as_gradient(gradient(dressed(x))),
     )
-    limits_of_search = int(settings["maxit"]), settings["reltol"], settings["abstol"]
-    try:
-        with saturation_expected():
-            found = objective.minimise(start, *limits_of_search)
-            curvature = objective.hessian(found.par) if hessian else None
-    except NotFinite as error:
-        raise InputError(str(error)) from None
-    counts, code = Counts(found.cost_calls, found.gradient_calls), found.status.code
-    if settings["trace"] > 0 and counts.gradient:
-        print(f"final  value {found.value:f} ")
-        print(f"stopped after {counts.gradient} iterations" if code else "converged")
-    return OptimResult(found.par, found.value * settings["fnscale"], counts, code, curvature)
+    with saturation_expected():
+        found = objective.minimise()
+        if found.status is Status.START_NOT_FINITE:
+            raise OptimError(f"{found.status.failure}: it gave {found.value}")
+        if found.status.failure:
+            raise OptimError(found.status.failure)
+        curvature = form.named_square(objective.hessian(found.par)) if hessian else None
+    counts = Counts(found.cost_calls, found.gradient_calls)
+    return OptimResult(dressed(found.par), found.value, counts, found.status.code, curvature)
 
 
-def _settings(control: Mapping[str, Any], n: int) -> dict[str, Any]:
-    if unknown := [name for name in control if name not in _DEFAULTS]:
-        raise InputError(f"unknown control {listing(unknown)}; BFGS takes {listing(_DEFAULTS)}")
-    settings: dict[str, Any] = {}
-    for name, value in {**_DEFAULTS, **control}.items():
-        if name not in ("parscale", "ndeps"):
-            settings[name] = inputs.as_number(value, name)
-        elif name not in control:
-            settings[name] = np.full(n, value)
-        else:
-            settings[name] = inputs.as_vector(value, name)
-            if len(settings[name]) != n:
-                raise InputError(f"{name} has {len(settings[name])} values, but par has {n}")
-    for name in control.keys() - {"abstol"}:
-        may_be_zero = name in ("maxit", "reltol", "trace")
-        if not np.all(np.isfinite(settings[name]) & (may_be_zero | (settings[name] != 0))):
-            needs = "finite" if may_be_zero else "finite and not 0"
-            raise InputError(f"{name} must be {needs}, not {control[name]!r}")
-    if settings["REPORT"] < 1:
-        raise InputError(f"REPORT must be 1 or more, not {control['REPORT']!r}")
-    return settings
+class _Form:
+    """The names or the shape of `par`. Its values run column by column, as in R."""
+
+    def __init__(self, par: Any) -> None:
+        self._names: Any = None
+        if isinstance(par, Mapping) or (hasattr(par, "iloc") and par.ndim == 1):
+            import pandas as pd
+
+            par = pd.Series(par)
+            self._names = par.index
+        values = inputs.as_doubles(par, "par")
+        self._shape = values.shape if values.ndim > 1 else None
+        self.start = values.ravel(order="F")
+        inputs.check_finite(self.start, "par")
+
+    def dressed(self, x: Floats) -> Any:
+        if self._names is not None:
+            import pandas as pd
+
+            return pd.Series(x, self._names, copy=False)
+        return x if self._shape is None else x.reshape(self._shape, order="F")
+
+    def named_square(self, matrix: Floats) -> Any:
+        if self._names is None:
+            return matrix
+        import pandas as pd
+
+        return pd.DataFrame(matrix, self._names, self._names)
+
+    def as_gradient(self, value: Any) -> Floats:
+        gradient = inputs.as_doubles(value, "the value of gr").ravel(order="F")
+        if len(gradient) != len(self.start):
+            raise InputError(f"gr returned {len(gradient)} values, but par has {len(self.start)}")
+        return gradient
 
 
 def _bound(
@@ -188,24 +215,3 @@ def _bound(
 
 def _as_value(value: Any) -> float:
     return float(value) if isinstance(value, float) else inputs.as_number(value, "the value of fn")
-
-
-def _as_gradient(value: Any, n: int) -> Floats:
-    gradient = inputs.as_vector(value, "the value of gr")
-    if len(gradient) != n:
-        raise InputError(f"gr returned {len(gradient)} values, but par has {n}")
-    return gradient
-
-
-def _tracer(every: int) -> Callable[[int, float], None]:
-    is_first = True
-
-    def trace(iteration: int, value: float) -> None:
-        nonlocal is_first
-        if is_first:
-            print(f"initial  value {value:f} ")
-        is_first = False
-        if iteration > 1 and iteration % every == 0:
-            print(f"iter{iteration:4d} value {value:f}")
-
-    return trace

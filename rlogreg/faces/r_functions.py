@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import warnings
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -15,6 +15,7 @@ from rlogreg.faces import watching
 from rlogreg.faces.optim import is_saturation_expected
 from rlogreg.faces.result import OneVsAllFit
 from rlogreg.model import inputs, training
+from rlogreg.model.optim_call import OptimCall
 from rlogreg.model.outcome import Outcome
 from rlogreg.model.warning import warning_text
 from rlogreg.numerics import cost_and_gradient, elementwise, prediction
@@ -82,7 +83,16 @@ def GradFunction(X: Any, y: Any, Theta: Any, Lambda: float) -> Floats:
 
 
 def TrainLogisticReg(
-    X: Any, y: Any, Lambda: float, *, solver: str = "r", verbose: bool = True
+    X: Any,
+    y: Any,
+    Lambda: float,
+    *,
+    solver: str = "r",
+    verbose: bool = True,
+    method: str = "BFGS",
+    control: Mapping[str, Any] | None = None,
+    start: Any = None,
+    gradient: bool = True,
 ) -> Floats:
     """Fit a logistic regression by minimising CostFunction.
 
@@ -99,19 +109,37 @@ def TrainLogisticReg(
         optimum.
     verbose : bool, default=True
         Print the final cost as R does, in a line such as [1] "J 0.623590308194682".
+    method : {"BFGS", "Nelder-Mead"}, default="BFGS"
+        The method in your script's call of optim. If that call names none, it is Nelder-Mead.
+    control : mapping, optional
+        The `control` of that call, such as {"maxit": 400}.
+    start : float or array of shape (1 + n,), optional
+        Its `par`: one value for all coefficients, or one for each. The default is zeros.
+    gradient : bool, default=True
+        False if that call passes no gradient, so that BFGS uses central differences.
 
     Returns
     -------
     array of shape (1 + n,)
         Theta, intercept first.
     """
-    theta, outcome = training.train_one(X, y, Lambda, solver)
-    _announce([outcome], None, verbose)
+    call = OptimCall.of(method, control, start, gradient)
+    theta, outcome = training.train_one(X, y, Lambda, solver, call)
+    _announce([outcome], None, call, verbose)
     return theta
 
 
 def OneVsAllFunction(
-    X: Any, y: Any, Lambda: float, *, solver: str = "r", verbose: bool = True
+    X: Any,
+    y: Any,
+    Lambda: float,
+    *,
+    solver: str = "r",
+    verbose: bool = True,
+    method: str = "BFGS",
+    control: Mapping[str, Any] | None = None,
+    start: Any = None,
+    gradient: bool = True,
 ) -> OneVsAllFit:
     """Fit each class against the rest, as TrainLogisticReg does.
 
@@ -128,14 +156,23 @@ def OneVsAllFunction(
         optimum.
     verbose : bool, default=True
         Print each fit's final cost as R does.
+    method : {"BFGS", "Nelder-Mead"}, default="BFGS"
+        The method in your script's call of optim. If that call names none, it is Nelder-Mead.
+    control : mapping, optional
+        The `control` of that call, such as {"maxit": 400}.
+    start : float or array of shape (1 + n,), optional
+        Its `par`: one value for all coefficients, or one for each. The default is zeros.
+    gradient : bool, default=True
+        False if that call passes no gradient, so that BFGS uses central differences.
 
     Returns
     -------
     OneVsAllFit
         R's `Predict` and `Theta`, with methods to predict, summarise and save.
     """
-    model = training.train_one_vs_all(X, y, Lambda, solver)
-    _announce(model.outcomes or (), model.classes, verbose)
+    call = OptimCall.of(method, control, start, gradient)
+    model = training.train_one_vs_all(X, y, Lambda, solver, call=call)
+    _announce(model.outcomes or (), model.classes, call, verbose)
     return OneVsAllFit(model)
 
 
@@ -143,11 +180,11 @@ def j_line(cost: float) -> str:
     return f'[1] "J {spell_number(cost)}"'
 
 
-def _announce(outcomes: Sequence[Outcome], classes: Any, verbose: bool) -> None:
+def _announce(outcomes: Sequence[Outcome], classes: Any, call: OptimCall, verbose: bool) -> None:
     watching.note(outcomes)
     if verbose:
         print("\n".join(j_line(outcome.cost) for outcome in outcomes))
-    if text := warning_text(outcomes, classes):
+    if text := warning_text(outcomes, classes, call):
         warnings.warn(text, ConvergenceWarning, stacklevel=3)
 
 

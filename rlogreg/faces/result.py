@@ -135,6 +135,9 @@ class OneVsAllFit:
         }
         if outcomes:
             columns["stop"] = list(map(str, columns["stop"]))
+            columns["gradient_calls"] = [
+                math.nan if n is None else n for n in columns["gradient_calls"]
+            ]
         for name in ("optimum_cost", "cost_above_optimum", "labels_changed"):
             columns[name] = getattr(far, name) if far else unknown
         return pd.DataFrame(columns, self._class_index)

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from rlogreg.arrays import Floats, Integers
 from rlogreg.errors import InputError, listing
 from rlogreg.model import inputs, limits
+from rlogreg.model.optim_call import ORIGINAL, OptimCall
 from rlogreg.model.outcome import Outcome
 from rlogreg.model.solvers.table import Solver, solver_named
 from rlogreg.numerics import prediction
@@ -44,6 +45,8 @@ class Model:
     solver: str
     outcomes: tuple[Outcome, ...] | None
     training: Training | None
+    # Older pickles lack what follows, and so find these defaults.
+    call: OptimCall = ORIGINAL
 
     @property
     def fitted_by(self) -> Solver:

@@ -17,6 +17,7 @@ class Stop(StrEnum):
     ONE_CLASS = "one class"
     COST_NOT_FINITE = "cost not finite"
     UNPROVEN = "not proved"
+    DEGENERATE = "degenerate simplex"
 
 
 STOPS = {
@@ -33,9 +34,10 @@ class Outcome:
     cost: float
     """The optimiser's value, which the J line prints."""
     cost_calls: int
-    gradient_calls: int
+    gradient_calls: int | None
+    """None for Nelder-Mead, where R has NA."""
     code: int
-    """R's convergence code: 1 at the cap, else 0."""
+    """R's convergence code: 1 at the cap, 10 for a degenerate simplex, else 0."""
     stop: Stop
     estimated_fall: float
     """How far the cost could still fall, by Newton's estimate or to the optimum."""

@@ -21,7 +21,7 @@ from rlogreg.faces.optim import optim, saturation_expected
 from rlogreg.faces.watching import watching_fits
 from rlogreg.model import labels
 from rlogreg.model.outcome import Outcome
-from rlogreg.numerics.optimisers import bfgs
+from rlogreg.numerics.optimisers.call import RELTOL, Method
 
 _one_at_a_time = threading.Lock()  # standard output and the warning filters are the process's
 
@@ -50,7 +50,7 @@ class _OwnPrinting(io.StringIO):
 
 class PortSide:
     settings = (
-        f'method = "BFGS", maxit = {bfgs.MAXIT}, reltol = {bfgs.RELTOL:.15g}, '
+        f'method = "BFGS", maxit = {Method.BFGS.maxit}, reltol = {RELTOL:.15g}, '
         "gradient given, start at zeros"
     )
 

@@ -2,23 +2,29 @@
 
 from __future__ import annotations
 
+import functools
 import math
 
 import numpy as np
 
 from rlogreg.arrays import Floats
-from rlogreg.errors import FeaturesTooLargeError, option
+from rlogreg.errors import FeaturesTooLargeError, OptimError, option
 from rlogreg.model import limits
+from rlogreg.model.optim_call import ORIGINAL
 from rlogreg.model.outcome import STOPS, Outcome, Stop
 from rlogreg.model.solvers.task import Progress, Solution, Task, is_one_class, surveyed
-from rlogreg.numerics import prediction
+from rlogreg.numerics import cost_and_gradient, prediction
 from rlogreg.numerics.native import tiles
 from rlogreg.numerics.native.simd import LANES
 from rlogreg.numerics.native.threads import Workers
+from rlogreg.numerics.optimisers.call import Call
 from rlogreg.numerics.optimisers.result import Result, Status
+from rlogreg.numerics.optimisers.scaled_objective import ScaledObjective
 from rlogreg.numerics.optimum import standing
 from rlogreg.numerics.optimum.surface import Surface
 from rlogreg.numerics.r_fit.r_fits import fit_as_r
+
+_HUGE_FEATURE = 1e12  # with smaller ones, it is the script's own settings that stop the optimiser
 
 
 def solve(task: Task, workers: Workers, progress: Progress) -> Solution:
@@ -26,28 +32,57 @@ def solve(task: Task, workers: Workers, progress: Progress) -> Solution:
     limits.check_r_size(rows, features, min(task.fits, workers.count))
     packed = tiles.aligned(tiles.padded(rows) // LANES, features + 1, LANES)
     sizes = surveyed(task, workers, packed)
-    fits = fit_as_r(packed, sizes, task.target, task.fits, task.Lambda, workers, progress)
+    call = task.call.in_full(features + 1, "theta, with its intercept,")
+    if call.report_every:
+        fits = _fit_aloud(task, call)
+    else:
+        fits = fit_as_r(packed, sizes, task.target, task.fits, task.Lambda, call, workers, progress)
     for fit in fits:
-        never_left = fit.gradient_calls == 1 and math.isnan(fit.value)
-        if never_left or fit.status is Status.TRIAL_NOT_FINITE:
-            largest = sizes.largest[1:]
-            j = int(largest.argmax())
-            raise FeaturesTooLargeError(
-                f"column {repr(task.features[j]) if task.features else j + 1} of X reaches "
-                f"{largest[j]:.3g}, too large for R's optimiser to take a step; rescale "
-                f"the features, or use {option('solver', 'converged')}"
-            )
+        _check_has_answer(task, fit, sizes.largest[1:])
 
     def judge(surface: Surface, k: int) -> Outcome:
         fit, y = fits[k], task.target(k)
         stop = _plain_fault(surface, y, fit)
         found = standing.measure(surface, y, fit.par, is_known_poor=stop is not None)
         if stop is None:
-            stop = Stop.SHORT if found.is_notable else STOPS[found.status]
+            poor = Stop.DEGENERATE if fit.status is Status.DEGENERATE else Stop.SHORT
+            stop = poor if found.is_notable else STOPS[found.status]
         return Outcome.of(fit, stop, found.fall)
 
     outcomes = Surface(task.X, sizes.largest, task.Lambda, workers).for_each(judge, task.fits, 1)
     return Solution(np.array([fit.par for fit in fits]), tuple(outcomes), packed)
+
+
+def _fit_aloud(task: Task, call: Call) -> list[Result]:
+    """Compiled code cannot print R's trace, so the same loops run as Python, class by class."""
+    design, fits = np.column_stack([np.ones(len(task.X)), task.X]), []
+    for k in range(task.fits):
+        y = np.asarray(task.target(k), np.float64)
+        cost = functools.partial(cost_and_gradient.cost, design, y, Lambda=task.Lambda)
+        gradient = functools.partial(cost_and_gradient.gradient, design, y, Lambda=task.Lambda)
+        fits.append(ScaledObjective(call, cost, gradient if call.has_gradient else None).minimise())
+    return fits
+
+
+def _check_has_answer(task: Task, fit: Result, largest: Floats) -> None:
+    if fit.status is Status.START_NOT_FINITE:
+        raise OptimError(
+            "the cost is not finite at the start, where some probability rounds to 0 or 1, so R's "
+            f"optim stops too; choose a {option('start')} nearer to 0, or rescale the features"
+        )
+    never_left = fit.gradient_calls == 1 and math.isnan(fit.value)
+    if not (never_left or fit.status is Status.TRIAL_NOT_FINITE):
+        return
+    if task.call != ORIGINAL and not largest.max(initial=0.0) > _HUGE_FEATURE:
+        if never_left:  # R's own numbers, which the warning will explain
+            return
+        raise OptimError("a trial point is not finite, so R's optim stops too; check the control")
+    j = int(largest.argmax())
+    raise FeaturesTooLargeError(
+        f"column {repr(task.features[j]) if task.features else j + 1} of X reaches "
+        f"{largest[j]:.3g}, too large for R's optimiser to take a step; rescale "
+        f"the features, or use {option('solver', 'converged')}"
+    )
 
 
 def _plain_fault(surface: Surface, y: Floats, fit: Result) -> Stop | None:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from rlogreg.arrays import Floats
 from rlogreg.model import inputs
+from rlogreg.model.optim_call import ORIGINAL, OptimCall
 from rlogreg.model.outcome import Outcome
 from rlogreg.numerics.native import tiles
 from rlogreg.numerics.native.threads import Workers
@@ -22,6 +23,7 @@ class Task(NamedTuple):
     target: Callable[[int], Floats]
     fits: int
     Lambda: float
+    call: OptimCall = ORIGINAL
 
 
 class Solution(NamedTuple):

@@ -7,6 +7,8 @@ import math
 import numpy as np
 
 from rlogreg.arrays import Floats
+from rlogreg.errors import InputError, option
+from rlogreg.model.optim_call import ORIGINAL
 from rlogreg.model.outcome import STOPS, Outcome, Stop
 from rlogreg.model.solvers.task import Progress, Solution, Task, is_one_class, surveyed
 from rlogreg.numerics.native.threads import Workers
@@ -15,6 +17,12 @@ from rlogreg.numerics.optimum.surface import Surface
 
 
 def solve(task: Task, workers: Workers, progress: Progress) -> Solution:
+    if task.call != ORIGINAL:
+        raise InputError(
+            f"{option('method')}, {option('control')}, {option('start')} and "
+            f"{option('gradient', False)} describe R's optimiser; leave them out, or use "
+            f"{option('solver', 'r')}"
+        )
     finished: list[int] = []
 
     def fit(surface: Surface, k: int) -> tuple[Floats, Outcome]:

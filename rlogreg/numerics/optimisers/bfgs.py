@@ -19,8 +19,6 @@ from rlogreg.arrays import Floats
 from rlogreg.numerics.native.compiling import routine
 from rlogreg.numerics.optimisers.result import Ending, Status
 
-MAXIT = 100
-RELTOL = 2.0**-26
 _SUFFICIENT_FALL = 1e-4
 _STEP_SHRINK = 0.2
 
@@ -154,6 +152,8 @@ def minimiser(
         best = last = bounds(objective, x, x, 1.0, math.inf)
         _copy(x, best_point)
         _copy(x, last_point)
+        if maxit <= 0 or not math.isfinite(best[HIGH]):
+            best = last = settled(best, x)
         value = best[HIGH]
         if maxit <= 0:
             return value, 0, 0, Status.SATISFIED.value

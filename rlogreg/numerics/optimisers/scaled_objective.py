@@ -1,43 +1,41 @@
-"""Python functions as an objective for the BFGS loop, with R's scaling and differences."""
+"""Python functions as an objective for either method, with R's scaling and differences."""
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable
-from dataclasses import dataclass
 
 import numpy as np
 
 from rlogreg.arrays import Floats
 from rlogreg.numerics.native.compiling import Kernel
-from rlogreg.numerics.optimisers import bfgs
-from rlogreg.numerics.optimisers.result import Result, Status
+from rlogreg.numerics.optimisers import bfgs, nelder_mead
+from rlogreg.numerics.optimisers.call import Call, Method
+from rlogreg.numerics.optimisers.differences import DifferenceNotFinite, by_differences
+from rlogreg.numerics.optimisers.result import Result
+from rlogreg.numerics.optimisers.tracing import Tracer
 
 
-class NotFinite(Exception):
-    """The optimiser cannot go on."""
-
-
-@dataclass(frozen=True)
 class ScaledObjective:
     """The optimiser sees fn(x * parscale) / fnscale."""
 
-    fn: Callable[[Floats], float]
-    gr: Callable[[Floats], Floats] | None
-    fnscale: float
-    parscale: Floats
-    ndeps: Floats
-    trace: Callable[[int, float], None] | None
+    def __init__(
+        self, call: Call, fn: Callable[[Floats], float], gr: Callable[[Floats], Floats] | None
+    ) -> None:
+        self.call, self.fn, self.gr = call, fn, gr
+        self.fnscale, self.parscale, self.ndeps = call.fnscale, call.parscale, call.ndeps
+        self._tracer = Tracer(call) if call.report_every else None
 
-    def minimise(self, par: Floats, maxit: int, reltol: float, abstol: float) -> Result:
-        """The result's value is the scaled one, which the trace prints."""
-        space = bfgs.new_space(par / self.parscale)
-        ending = _minimise(self, space, maxit, reltol, abstol)
-        found = Result.of(space.x * self.parscale, ending)
-        if found.status is Status.START_NOT_FINITE:
-            raise NotFinite(f"{found.status.failure}: it gave {found.value}")
-        if found.status.failure:
-            raise NotFinite(found.status.failure)
+    def minimise(self) -> Result:
+        call, start = self.call, self.call.start / self.parscale
+        if call.method is Method.BFGS:
+            space = bfgs.new_space(start)
+            x, ending = space.x, _by_bfgs(self, space, *call.limits)
+        else:
+            simplex = nelder_mead.new_space(start)
+            x, ending = simplex.x, _by_nelder_mead(self, simplex, *call.limits, *call.factors)
+        found = Result.of(call, x, ending)
+        if self._tracer and not found.status.failure:
+            self._tracer.end(ending)
         return found
 
     def hessian(self, par: Floats) -> Floats:
@@ -67,26 +65,28 @@ class ScaledObjective:
             if self.fnscale != 1:
                 out /= self.fnscale
             return
-        moved = x.copy()
-        for i, shift in enumerate(self.ndeps.tolist()):
-            moved[i] = x[i] + shift
-            above = self._cost(moved)
-            moved[i] = x[i] - shift
-            out[i] = (above - self._cost(moved)) / (2 * shift)
-            moved[i] = x[i]
-            if not math.isfinite(out[i]):
-                raise NotFinite(f"the finite difference for parameter {i + 1} is not finite")
+        if parameter := _differences(self, x, self.ndeps.tolist(), out):
+            raise DifferenceNotFinite(parameter)
 
-    def _proceed(self, gradients: int, cost: float) -> bool:
-        if self.trace is not None:
-            self.trace(gradients, cost)
+    def _bfgs_round(self, gradients: int, cost: float) -> bool:
+        if self._tracer:
+            self._tracer.bfgs_round(gradients, cost)
+        return True
+
+    def _simplex_round(self, calls: int, action: int, high: float, low: float) -> bool:
+        if self._tracer:
+            self._tracer.simplex_round(calls, action, high, low)
         return True
 
 
-_minimise = bfgs.minimiser(
+_differences = by_differences(ScaledObjective._cost)
+_by_bfgs = bfgs.minimiser(
     ScaledObjective._bounds,
     ScaledObjective._cost,
     ScaledObjective._gradient,
-    ScaledObjective._proceed,
+    ScaledObjective._bfgs_round,
     Kernel,
+)
+_by_nelder_mead = nelder_mead.minimiser(
+    ScaledObjective._cost, ScaledObjective._simplex_round, Kernel
 )

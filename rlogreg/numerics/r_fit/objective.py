@@ -9,7 +9,7 @@ from rlogreg.numerics.arithmetic import r_arithmetic
 from rlogreg.numerics.native import relay
 from rlogreg.numerics.native.compiling import Kernel, inlined, integer, merged, routine
 from rlogreg.numerics.optimisers import bfgs
-from rlogreg.numerics.optimisers.result import Ending, Status
+from rlogreg.numerics.optimisers.result import Ending
 from rlogreg.numerics.r_fit import cost_bounds, passes
 from rlogreg.numerics.r_fit.workspace import (
     EXACT_POINT,
@@ -91,7 +91,7 @@ def _bounds(
 
 
 @routine
-def _exact(fit: Workspace, theta: Floats) -> float:
+def exact_cost(fit: Workspace, theta: Floats) -> float:
     state = fit.state[0]
     state.exact_costs += 1
     state.wants_bounds = False
@@ -101,29 +101,25 @@ def _exact(fit: Workspace, theta: Floats) -> float:
 
 
 @merged
-def _gradient(fit: Workspace, theta: Floats, out: Floats) -> None:
+def gradient(fit: Workspace, theta: Floats, out: Floats) -> None:
     state = fit.state[0]
     _move_to(fit, theta, True)
     r_arithmetic.gradient_from(fit.totals, state.rows, theta, state.Lambda, out)
 
 
 @inlined
-def _proceed(fit: Workspace, gradients: int, cost: float) -> bool:
+def proceed(fit: Workspace, rounds: int, cost: float) -> bool:
     state = fit.state[0]
-    state.gradients = gradients
+    state.rounds = rounds
     return not state.cancelled
 
 
-_minimise = merged(bfgs.minimiser(_bounds, _exact, _gradient, _proceed))
+_minimise = merged(bfgs.minimiser(_bounds, exact_cost, gradient, proceed))
 
 
 @Kernel
-def work(fit: Workspace, space: bfgs.Space, leads: bool) -> Ending:
-    """Run the fit, or else help with its passes while another thread runs it."""
-    if leads:
-        relay.set_open(fit.relay, True)
-        ending = _minimise(fit, space, integer(bfgs.MAXIT), bfgs.RELTOL, -math.inf)
-        relay.set_open(fit.relay, False)
-        return ending
-    passes.help_while_open(fit)
-    return math.nan, 0, 0, Status.CANCELLED.value
+def run_bfgs(fit: Workspace, space: bfgs.Space, maxit: int, reltol: float, abstol: float) -> Ending:
+    relay.set_open(fit.relay, True)
+    ending = _minimise(fit, space, maxit, reltol, abstol)
+    relay.set_open(fit.relay, False)
+    return ending

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from rlogreg.numerics.native import relay
-from rlogreg.numerics.native.compiling import merged, routine
+from rlogreg.numerics.native.compiling import Kernel, merged, routine
 from rlogreg.numerics.native.intrinsics import yield_processor
 from rlogreg.numerics.r_fit import blended_pass, cost_bounds, exact_pass, fresh_pass
 from rlogreg.numerics.r_fit.workspace import Workspace, block_at, block_count, is_rejected
@@ -58,8 +58,9 @@ def run(fit: Workspace, kind: int, give_up_above: float) -> None:
     relay.await_pass(fit.relay)
 
 
-@merged
+@Kernel
 def help_while_open(fit: Workspace) -> None:
+    """Take part in the passes of a fit that another thread runs."""
     while relay.is_open(fit.relay):
         _take_part(fit)
         yield_processor()

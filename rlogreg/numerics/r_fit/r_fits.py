@@ -4,21 +4,25 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
 from rlogreg.arrays import Floats
+from rlogreg.numerics.native.compiling import Kernel
 from rlogreg.numerics.native.simd import LANES
 from rlogreg.numerics.native.threads import Workers
 from rlogreg.numerics.native.tiles import ColumnSizes, aligned
-from rlogreg.numerics.optimisers import bfgs
+from rlogreg.numerics.optimisers import bfgs, nelder_mead
+from rlogreg.numerics.optimisers.call import Call, Method
+from rlogreg.numerics.optimisers.differences import DifferenceNotFinite
 from rlogreg.numerics.optimisers.result import Result
-from rlogreg.numerics.r_fit import objective
+from rlogreg.numerics.r_fit import exact_objective, objective, passes
 from rlogreg.numerics.r_fit.workspace import Workspace, new_workspace
 
 # The work of one iteration for all targets, in visits to a cell of X:
 _THREADED_WORK = 8_000  # from here threads pay
-_LONG_WORK = 5_000_000  # from here a fit may take long enough for Ctrl-C to matter
+_LONG_WORK = 500_000_000  # for all iterations: from here Ctrl-C and progress matter
 _HELPED_CELLS = 150_000  # from here a single fit's passes are worth sharing
 _THREADS_PER_FIT = 4  # the gradient is summed in row order, so more would only queue
 
@@ -29,14 +33,16 @@ def fit_as_r(
     target: Callable[[int], Floats],
     count: int,
     Lambda: float,
+    call: Call,
     workers: Workers,
     progress: Callable[[float], None],
 ) -> list[Result]:
-    """Fit target(0) to target(count - 1), each from zeros, on the tiles of [1 X]."""
+    """Fit target(0) to target(count - 1), each by this call of optim, on the tiles of [1 X]."""
     columns = tiles.shape[1]
     waiting = list(reversed(range(count)))
-    running: dict[int, tuple[Workspace, bfgs.Space]] = {}
+    running: dict[int, Workspace] = {}
     fits: dict[int, Result] = {}
+    failures: dict[int, int] = {}
     lock = threading.Lock()
 
     def start_next() -> int | None:
@@ -44,14 +50,16 @@ def fit_as_r(
             if workers.cancelled or not waiting:
                 return None
             k = waiting.pop()
-            fit = new_workspace(tiles, sizes, target(k), Lambda)
-            running[k] = fit, bfgs.new_space(np.zeros(columns))
+            running[k] = new_workspace(tiles, sizes, target(k), Lambda)
             return k
 
     def lead(k: int) -> None:
-        fit, space = running[k]
+        with lock:
+            fit = running[k]
         try:
-            fits[k] = Result.of(space.x, objective.work(fit, space, True))
+            kernel, x, arguments = _program(fit, call)
+            fits[k] = Result.of(call, x, kernel(*arguments))
+            failures[k] = int(fit.state["failed_difference"][0])
         finally:
             with lock:
                 del running[k]
@@ -59,36 +67,67 @@ def fit_as_r(
     def lead_then_help() -> None:
         while (k := start_next()) is not None:
             lead(k)
-        while tiles.size >= _HELPED_CELLS:
+        while is_shared:
             with lock:
                 if workers.cancelled or not running:
                     return
                 k = next(iter(running))
-                running[k] = fit, space = running.pop(k)  # the next helper takes another
-            own = fit._replace(scratch=aligned(*fit.scratch.shape))
-            objective.work(own, space, False)
+                running[k] = fit = running.pop(k)  # the next helper takes another
+            passes.help_while_open(fit._replace(scratch=aligned(*fit.scratch.shape)))
 
     def watch() -> None:
         with lock:
-            rounds = sum(int(fit.state["gradients"][0]) for fit, _ in running.values())
-        progress((len(fits) + rounds / bfgs.MAXIT) / count)
+            rounds = sum(int(fit.state["rounds"][0]) for fit in running.values())
+        progress((len(fits) + rounds / max(call.maxit, rounds, 1)) / count)
 
     def cancel() -> None:
         with lock:
-            for fit, _ in running.values():
+            for fit in running.values():
                 fit.state["cancelled"] = 1
 
     work = (tiles.size + 16 * len(tiles) * LANES + 4 * columns**2) * count
     useful = count * _THREADS_PER_FIT if tiles.size >= _HELPED_CELLS else count
     copies = 1 if work < _THREADED_WORK else min(workers.count, useful)
-    if not objective.work.is_prepared:
-        _compile_here()
-    workers.together(lead_then_help, copies, cancel, watch if work > _LONG_WORK else None)
+    is_shared = copies > 1 and tiles.size >= _HELPED_CELLS
+    passes_in_all = call.maxit * (1 if call.has_gradient else 2 * columns)
+    _compile_here(call, is_shared)
+    workers.together(
+        lead_then_help, copies, cancel, watch if work * passes_in_all > _LONG_WORK else None
+    )
+    for k in range(count):
+        if failures[k]:
+            raise DifferenceNotFinite(failures[k])
     return [fits[k] for k in range(count)]
 
 
-def _compile_here() -> None:
+def _kernel_for(call: Call) -> Kernel:
+    if call.method is Method.NELDER_MEAD:
+        return exact_objective.run_nelder_mead
+    # The comparisons of intervals are made for tolerances that are not negative.
+    is_plain = call.has_gradient and call.fnscale == 1 and call.reltol >= 0
+    if is_plain and call.parscale.tolist().count(1.0) == len(call.start):
+        return objective.run_bfgs
+    return exact_objective.run_bfgs
+
+
+def _program(fit: Workspace, call: Call) -> tuple[Kernel, Floats, tuple[Any, ...]]:
+    """The kernel that makes the call, where it will leave its answer, and its arguments."""
+    kernel, start = _kernel_for(call), call.start / call.parscale
+    problem = fit if kernel is objective.run_bfgs else exact_objective.new_scaled(fit, call)
+    if call.method is Method.BFGS:
+        space = bfgs.new_space(start)
+        return kernel, space.x, (problem, space, *call.limits)
+    simplex = nelder_mead.new_space(start)
+    return kernel, simplex.x, (problem, simplex, *call.limits, *call.factors)
+
+
+def _compile_here(call: Call, is_shared: bool) -> None:
     """Compile on the calling thread, where Ctrl-C can stop it."""
+    if _kernel_for(call).is_prepared and (passes.help_while_open.is_prepared or not is_shared):
+        return
     one = np.zeros(1)
     fit = new_workspace(np.zeros((1, 1, 1)), ColumnSizes(one, one), one, 0.0)
-    objective.work.prepare(fit, bfgs.new_space(one), True)
+    kernel, _, arguments = _program(fit, call)
+    kernel.prepare(*arguments)
+    if is_shared:
+        passes.help_while_open.prepare(fit)

@@ -39,8 +39,9 @@ _STATE = np.dtype(
         ("high", "f8"),
         *r_arithmetic.LONG_SUM_FIELDS,
         # For whoever watches the fit:
-        ("gradients", "i8"),
+        ("rounds", "i8"),  # as maxit counts them
         ("exact_costs", "i8"),
+        ("failed_difference", "i8"),
         ("cancelled", "i8"),
     ],
     align=True,

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from rlogreg.numerics.optimisers import bfgs
+from rlogreg.numerics.optimisers.call import RELTOL
 
 
 @pytest.mark.parametrize("doubt", [1e-12, 1e-6, 1e-2, 10])
@@ -19,5 +20,5 @@ def test_the_loop_takes_the_same_path_however_wide_the_intervals(random, doubt):
         return max(0, value - doubt * random.random()), value + doubt * random.random()
 
     minimise = bfgs.minimiser(blurred, cost, gradient, lambda *_: True, lambda helper: helper)
-    result = minimise(None, bfgs.new_space(np.array([-1.2, 1])), 100, bfgs.RELTOL, -math.inf)
+    result = minimise(None, bfgs.new_space(np.array([-1.2, 1])), 100, RELTOL, -math.inf)
     assert result[1:3] == (110, 43)  # as R's manual has it

@@ -14,8 +14,10 @@ from rlogreg.numerics.native import tiles
 from rlogreg.numerics.native.simd import LANES
 from rlogreg.numerics.native.threads import Workers
 from rlogreg.numerics.optimisers import bfgs
-from rlogreg.numerics.r_fit.objective import _bounds, work
+from rlogreg.numerics.r_fit.objective import _bounds, run_bfgs
 from rlogreg.numerics.r_fit.workspace import new_workspace
+
+LIMITS = 100, 2.0**-26, -math.inf
 
 
 def objective_for(X, y, Lambda):
@@ -46,7 +48,7 @@ def test_the_bounds_hold_the_exact_cost(case):
 def test_the_bounds_are_tight_enough_to_be_of_use(random):
     X, y = logistic_data(random, 5000, 8)
     objective = objective_for(X, y, 1.0)
-    _, costs, _, _ = work(objective, bfgs.new_space(np.zeros(9)), True)
+    _, costs, _, _ = run_bfgs(objective, bfgs.new_space(np.zeros(9)), *LIMITS)
     assert objective.state["exact_costs"][0] == 1 < costs  # the reported value
 
 
@@ -57,12 +59,18 @@ def test_close_calls_fall_back_to_the_exact_cost(random):
         X, y = logistic_data(random, 4000, 2, strength=30)
         X[0], y[0] = X[y == 1].mean(axis=0) * random.uniform(3, 9), 0
         objective, space = objective_for(X, y, 0.0), bfgs.new_space(np.zeros(3))
-        value, *counts, _ = work(objective, space, True)
+        value, *counts, _ = run_bfgs(objective, space, *LIMITS)
         fallbacks += objective.state["exact_costs"][0] - 1
 
         design = np.column_stack([np.ones(len(X)), X])
         plain = rlogreg.optim(
-            np.zeros(3), rlogreg.CostFunction, rlogreg.GradFunction, X=design, y=y, Lambda=0
+            np.zeros(3),
+            rlogreg.CostFunction,
+            rlogreg.GradFunction,
+            X=design,
+            y=y,
+            Lambda=0,
+            method="BFGS",
         )
         assert_same_bits([*space.x, value, *counts], [*plain.par, plain.value, *plain.counts])
     assert fallbacks > 100
