@@ -47,7 +47,7 @@ def warning_text(
             noun = "Class" if len(members) == 1 else "Classes"
             sentences.append(f"{noun} {listing(classes[k] for k in members)}: {sentence}.")
     if Stop.SEPARABLE in found or Stop.PARTLY_SEPARABLE in found:
-        sentences.append("The size of such coefficients is arbitrary; use Lambda > 0.")
+        sentences.append("Without a minimum, the size of theta is arbitrary; use Lambda > 0.")
     if Stop.ONE_CLASS in found:
         sentences.append("Add rows of another class.")
     if Stop.UNPROVEN in found:

@@ -74,7 +74,7 @@ def _line_search(problem: Problem, here: Position, step: Step) -> Floats:
 
 
 def _has_proof(here: Position, step: Step) -> bool:
-    gap = step.decrement + step.pressure + step.noise + float(here.losses[here.is_settled].sum())
+    gap = step.decrement + step.pressure + step.noise + here.settled_loss
     return step.overshoot <= SAFE_MOVE and is_proof(gap, here.cost)
 
 
@@ -83,9 +83,10 @@ def _verdict(problem: Problem, here: Position, step: Step) -> Status:
         return Status.UNPROVEN
     if not step.unseen:
         return Status.SATISFIED
-    # What the step left out must be directions along which the rows are truly collinear.
+    # What the step left out must be directions along which the rows are truly collinear,
+    # whether the large rows or the small ones have the greater say.
     unseen = directions.unseen_by(problem.X, ~here.is_settled)
-    if unseen.shape[1] < step.unseen:
+    if min(unseen.shape[1], directions.count_collinear(problem.X, ~here.is_settled)) < step.unseen:
         return Status.UNPROVEN
     moves = separation.margin_moves(problem.X, problem.y, here.is_settled, unseen)
     if not problem.penalty.any() and separation.can_all_gain(moves):

@@ -41,11 +41,17 @@ class Problem(NamedTuple):
         return residuals
 
 
+def _rounding_of(theta: Floats) -> Floats:
+    """How much of each coefficient a sum of their products can lose, in any order."""
+    lost: Floats = np.abs(theta) * (math.ulp(1.0) * len(theta))
+    return lost
+
+
 class Position(NamedTuple):
     theta: Floats
     cost: float
     scores: Floats
-    losses: Floats  # each row's share of the cost
+    settled_loss: float  # the most that the settled rows can add to it, however scores are rounded
     is_settled: NDArray[np.bool_]
     least_margin: float  # that a settled row may be brought back to
 
@@ -56,7 +62,10 @@ class Position(NamedTuple):
         cost = float(losses.sum()) + 0.5 * float((problem.penalty * theta) @ theta)
         margin = -math.log(max(_SETTLED_SHARE * cost, 1e-300)) if cost < 1 else math.inf
         is_settled = (y == (z > 0)) & (np.abs(z) > margin)
-        return cls(theta, cost, z, losses, is_settled, margin - _LEEWAY)
+        doubts = [np.abs(block) @ _rounding_of(theta) for _, block in directions.blocks(problem.X)]
+        sure_margins = (np.abs(z) - np.nan_to_num(np.concatenate(doubts)))[is_settled]
+        settled_loss = float(np.logaddexp(0.0, -sure_margins).sum()) / len(z)
+        return cls(theta, cost, z, settled_loss, is_settled, margin - _LEEWAY)
 
 
 class Step(NamedTuple):
@@ -153,7 +162,9 @@ def _walls_in_the_way(
         sizes = np.abs(block[is_settled]).max(axis=1)
         more = block[is_settled] / (sizes * (2 * problem.y[span][is_settled] - 1))[:, np.newaxis]
         room = more @ here.theta - here.least_margin / sizes
+        room -= 2 * np.abs(more) @ _rounding_of(np.abs(here.theta) + np.abs(change))
         reach = np.where(more @ change > 0, room / (more @ change), math.inf)
+        reach[(room < 0) & (more @ change > room)] = 0.0  # too near already, and not backing off
         walls, rooms = np.vstack([walls, more]), np.append(rooms, room)
         reaches = np.append(reaches, reach)
         first = np.argsort(reaches, kind="stable")[:most]

@@ -55,7 +55,12 @@ def of_rows(parts: Iterable[Floats], columns: int) -> Directions:
     triangle = _triangle(*factors, np.zeros((columns, columns)))
     lengths = np.hypot.reduce(triangle, axis=0, initial=0.0)
     lengths[lengths < 1e-300] = 1.0
-    _, strengths, vectors = np.linalg.svd(triangle / lengths)
+    # Empty columns are set aside, because the SVD would blur their exact zeros.
+    is_used = triangle.any(axis=0)
+    used = int(is_used.sum())
+    strengths, vectors = np.zeros(columns), np.zeros((columns, columns))
+    _, strengths[:used], vectors[:used, is_used] = np.linalg.svd((triangle / lengths)[:, is_used])
+    vectors[used:, ~is_used] = np.eye(columns - used)
     return Directions(lengths, strengths, vectors)
 
 
@@ -77,8 +82,18 @@ def levelled(X: Floats, chosen: NDArray[np.bool_]) -> Iterator[tuple[slice, Floa
 
 def unseen_by(X: Floats, chosen: NDArray[np.bool_]) -> Floats:
     """The directions that move no chosen row's score: a column each, in `levelled` units."""
-    # Uneven sizes, because the roundings in a sum of equal terms pile up instead of cancelling.
-    uneven = (rows * (2 + np.cos(np.arange(len(rows))))[:, None] for _, rows in levelled(X, chosen))
-    found = of_rows(uneven, X.shape[1] + 1)
+    found = _unweighted((rows for _, rows in levelled(X, chosen)), X.shape[1] + 1)
     unseen: Floats = (found.vectors[found.strengths <= ROUNDING] / found.lengths).T
     return unseen
+
+
+def count_collinear(X: Floats, chosen: NDArray[np.bool_]) -> int:
+    """How many directions move no chosen row's score, with the rows as large as they are."""
+    found = _unweighted((rows[chosen[span]] for span, rows in blocks(X)), X.shape[1] + 1)
+    return int((found.strengths <= ROUNDING).sum())
+
+
+def _unweighted(parts: Iterable[Floats], columns: int) -> Directions:
+    # Made a little uneven, because the roundings in a sum of equal terms pile up.
+    uneven = (rows * (0.5 + np.cos(np.arange(len(rows))) / 4)[:, np.newaxis] for rows in parts)
+    return of_rows(uneven, columns)

@@ -7,6 +7,7 @@ import pytest
 from helpers import logistic_data, objective, python
 from hypothesis import event, given, settings
 from hypothesis import strategies as st
+from sklearn.datasets import load_digits
 from threadpoolctl import threadpool_info
 
 from rlogreg import ConvergenceWarning, OneVsAllFunction, TrainLogisticReg
@@ -184,6 +185,37 @@ def test_rs_partly_separable_fit_is_named(random):
     X, y = logistic_data(random, 50_000, 3, strength=1)
     X[:, 0], y[:2] = np.arange(len(y)) < 2, 1
     assert "Some rows are separable" in ending(X, y, 0, "r")[1]
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_a_huge_row_keeps_its_margin_when_theta_is_rounded(seed):
+    """Its score is the difference of two numbers near 1e20."""
+    random = np.random.default_rng(seed)
+    base, signal = random.normal(size=(2, 50))
+    X, y = (
+        np.column_stack([base, base + 1e-6 * signal]),
+        1.0 * (2 * signal > random.logistic(size=50)),
+    )
+    X[0] = 1e14
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        fit = OneVsAllFunction(X, y, 0, solver="converged", verbose=False)
+    assert caught or fit.Predict[y[0]][0] > 1 - 1e-9
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_a_faint_difference_is_not_taken_for_none(seed):
+    random = np.random.default_rng(seed)
+    X, signal = random.normal(size=(40, 3)), random.normal(size=40)
+    X[0, 0], signal[0] = 1e-5, 0  # a row that looks large once the rows are levelled
+    X[:, 2] = X[:, 1] + 1e-14 * signal
+    assert ending(X, 1.0 * (signal > random.logistic(size=40)), 0, "converged")[1]
+
+
+@pytest.mark.parametrize("digit", [8, 9])
+def test_blank_and_rare_pixels_are_partly_separable(digit):
+    X, y = load_digits(return_X_y=True)
+    assert "Some rows are separable" in ending(X, y == digit, 0, "converged")[1]
 
 
 def test_the_threads_of_the_blas_change_no_bit():
