@@ -1,20 +1,29 @@
-"""R's set.seed and sample."""
+"""An R session's random stream, from set.seed on."""
 
 from __future__ import annotations
 
-import operator
-from collections.abc import Iterator
+import math
+import warnings
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from rlogreg.arrays import Floats
 from rlogreg.errors import InputError
-
-_SEED_STEPS_SKIPPED = 51
-_KEY_LENGTH = 624
-_REDRAW_ABOVE = 10**7  # from here R discards repeats rather than keep a list of all items
-_LARGEST_POPULATION = 4.5e15
+from rlogreg.numerics.native.compiling import Kernel
+from rlogreg.rlang.random_stream import equal_chances, weighted
+from rlogreg.rlang.random_stream.arguments import (
+    LARGEST_COUNT,
+    as_count,
+    as_items,
+    as_numbers,
+    as_size,
+    as_whole,
+    recycled,
+)
+from rlogreg.rlang.random_stream.generator import fill_uniform, seeded_state
+from rlogreg.rlang.random_stream.normal import fill_normal
 
 
 class RRandom:
@@ -31,21 +40,14 @@ class RRandom:
     def __init__(self, seed: int, sample_kind: str = "Rejection") -> None:
         if sample_kind not in ("Rejection", "Rounding"):
             raise InputError(f"sample_kind must be 'Rejection' or 'Rounding', not {sample_kind!r}")
-        seed = _whole(seed, "seed")
+        seed = as_whole(seed, "seed")
         if abs(seed) >= 2**31:
             raise InputError(f"seed must fit R's integers, up to 2147483647 in size, not {seed}")
-        steps = []
-        for _ in range(_SEED_STEPS_SKIPPED + _KEY_LENGTH):
-            seed = (69069 * seed + 1) % 2**32
-            steps.append(seed)
-        self._generator = np.random.MT19937()
-        key = np.array(steps[_SEED_STEPS_SKIPPED:], np.uint32)
-        self._generator.state = {"bit_generator": "MT19937", "state": {"key": key, "pos": len(key)}}
+        self._state = seeded_state(seed)
         self._rounds = sample_kind == "Rounding"
-        self._words: Iterator[int] = iter(())
 
     def sample(
-        self, n_or_items: Any, size: int | None = None, replace: bool = False
+        self, n_or_items: Any, size: float | None = None, replace: bool = False, prob: Any = None
     ) -> NDArray[Any]:
         """Draw as R's sample does.
 
@@ -54,72 +56,135 @@ class RRandom:
         n_or_items : int or sequence
             A number n stands for 1 to n. A sequence stands for its items, even if it holds just one
             number.
-        size : int, optional
-            How many to draw. By default, as many as there are items.
+        size : number, optional
+            How many to draw; a fraction is cut off. By default, as many as there are items.
         replace : bool, default=False
             Whether an item may be drawn more than once.
+        prob : sequence of numbers, optional
+            A weight for each item. The weights need not add up to 1.
 
         Returns
         -------
         array of shape (size,)
             The items drawn. Subtract 1 from draws of 1 to n to use them as Python indices.
         """
-        items = None if np.ndim(n_or_items) == 0 else _as_items(n_or_items)
-        n = _whole(n_or_items, "n") if items is None else len(items)
-        size = n if size is None else _whole(size, "size")
-        if not 0 <= n <= _LARGEST_POPULATION or size < 0:
-            raise InputError(f"cannot draw {size} from {n} items")
-        if size > n and not (replace and n):
-            raise InputError(f"cannot draw {size} from {n} items without replace=True")
-        drawn = np.array(self._positions(n, size, replace), np.int64)
-        return drawn + 1 if items is None else items[drawn]
-
-    def _positions(self, n: int, size: int, replace: bool) -> list[int]:
-        if replace:
-            return [self._below(n) for _ in range(size)]
-        if n > _REDRAW_ABOVE and size <= n / 2:
-            seen: dict[int, None] = {}
-            while len(seen) < size:
-                seen[self._below(n)] = None
-            return list(seen)
-        refilled: dict[int, int] = {}
-        drawn = []
-        for left in range(n, n - size, -1):
-            slot = self._below(left)
-            drawn.append(refilled.get(slot, slot))
-            refilled[slot] = refilled.get(left - 1, left - 1)
+        items = as_items(n_or_items)
+        n = as_whole(n_or_items, "n") if items is None else len(items)
+        if not 0 <= n <= LARGEST_COUNT:
+            raise InputError(f"cannot draw from {n} items")
+        size = n if size is None else as_size(size, "size")
+        count, replace = int(size), bool(replace)
+        if count > n and not (replace and n):
+            remedy = " without replace=True" if n else ""
+            raise InputError(f"cannot draw {count} from {n} items{remedy}")
+        if prob is None:
+            drawn = equal_chances.positions(self._state, self._rounds, n, size, replace)
+        else:
+            weights = as_numbers(prob, "prob")
+            drawn = weighted.positions(self._state, self._rounds, n, count, replace, weights)
+        if items is not None:
+            return items[drawn]
+        drawn += 1
         return drawn
 
-    def _below(self, n: int) -> int:
-        if self._rounds:
-            uniform = self._word() / 2**32
-            if n >= 2**31:  # one draw has too few bits
-                uniform = (int(uniform * 2**25) + self._word() / 2**32) / 2**25
-            return int(n * uniform)
-        bits: int = (n - 1).bit_length()
-        while True:
-            value: int = 0
-            for _ in range(bits // 16 + 1):
-                value = value << 16 | self._word() >> 16
-            value &= (1 << bits) - 1
-            if value < n:
-                return value
+    def runif(self, n: Any, min: Any = 0, max: Any = 1) -> Floats:
+        """Draw uniform numbers as R's runif does.
 
-    def _word(self) -> int:
-        word = next(self._words, None)
-        if word is None:
-            self._words = iter(self._generator.random_raw(_KEY_LENGTH).tolist())
-            word = next(self._words)
-        return int(word)
+        Parameters
+        ----------
+        n : number or sequence
+            How many to draw; a fraction is cut off. Several values stand for their count.
+        min, max : number or sequence, default=0 and 1
+            The limits. Sequences are recycled.
+
+        Returns
+        -------
+        array of shape (n,)
+            NaN, with a warning, where the limits are not finite or are in the wrong order.
+        """
+        count = as_count(n)
+        low, high = recycled(min, "min", count), recycled(max, "max", count)
+        is_sound = (-math.inf < low) & (low <= high) & (high < math.inf)
+        is_random = is_sound & (low != high)
+        values = self._draws(fill_uniform, count, is_random)
+        with np.errstate(all="ignore"):
+            _stretch(values, low, high - low, is_random)
+        return _nan_unless(is_sound, values, "min and max must be finite, and in that order")
+
+    def rnorm(self, n: Any, mean: Any = 0, sd: Any = 1) -> Floats:
+        """Draw normal numbers as R's rnorm does.
+
+        Parameters
+        ----------
+        n : number or sequence
+            How many to draw, as for `runif`.
+        mean, sd : number or sequence, default=0 and 1
+            The mean and the standard deviation. Sequences are recycled.
+
+        Returns
+        -------
+        array of shape (n,)
+            NaN, with a warning, where `mean` is missing, or `sd` is negative or not finite.
+        """
+        count = as_count(n)
+        mean, sd = recycled(mean, "mean", count), recycled(sd, "sd", count)
+        is_sound = (abs(mean) <= math.inf) & (sd >= 0) & (sd < math.inf)
+        is_random = is_sound & (abs(mean) < math.inf) & (sd > 0)
+        values = self._draws(fill_normal, count, is_random)
+        with np.errstate(all="ignore"):
+            _stretch(values, mean, sd, is_random)
+        return _nan_unless(is_sound, values, "mean must be a number, and sd finite and 0 or more")
+
+    def rbinom(self, n: Any, size: Any, prob: Any) -> NDArray[Any]:
+        """Draw zeros and ones as R's rbinom does.
+
+        Parameters
+        ----------
+        n : number or sequence
+            How many to draw, as for `runif`.
+        size : int
+            The number of trials, which must be 1.
+        prob : number or sequence
+            The chance of a 1. A sequence is recycled.
+
+        Returns
+        -------
+        array of shape (n,)
+            Integers. If a `prob` is not from 0 to 1, they are floats with NaN there, and it warns.
+        """
+        count = as_count(n)
+        is_single = recycled(size, "size", count) == 1
+        if not (is_single is True or np.all(is_single)):
+            raise InputError(f"rbinom is ported only for size=1, not size={size!r:.60}")
+        prob = recycled(prob, "prob", count)
+        is_random = (prob > 0) & (prob < 1)
+        uniform = self._draws(fill_uniform, count, is_random)
+        is_rarer_outcome = uniform >= 1 - np.minimum(prob, 1 - prob)
+        values = (is_rarer_outcome != (prob > 0.5)).astype(np.int64)
+        return _nan_unless((prob >= 0) & (prob <= 1), values, "prob must be from 0 to 1")
+
+    def _draws(self, fill: Kernel, count: int, is_random: Any) -> Floats:
+        """Zeros where the parameters leave nothing to chance: there R does not use the stream."""
+        if is_random is True or np.all(is_random):
+            values = np.empty(count)
+            fill(self._state, values)
+        else:
+            values, places = np.zeros(count), np.broadcast_to(is_random, count)
+            values[places] = self._draws(fill, int(places.sum()), True)
+        return values
 
 
-def _as_items(values: Any) -> NDArray[Any]:
-    is_mixed = isinstance(values, list | tuple) and len(set(map(type, values))) > 1
-    return np.asarray(values, dtype=object if is_mixed else None)
+def _stretch(draws: Floats, origin: Any, width: Any, is_random: Any) -> None:
+    """Turn draws into origin + width * draws, or just the origin where nothing was drawn."""
+    draws *= width
+    draws += origin
+    if is_random is not True:
+        np.copyto(draws, origin, where=np.logical_not(is_random))
 
 
-def _whole(value: Any, name: str) -> int:
-    try:
-        return int(value) if isinstance(value, float) and value % 1 == 0 else operator.index(value)
-    except TypeError:
-        raise InputError(f"{name} must be a whole number, not {value!r}") from None
+def _nan_unless(is_sound: Any, values: NDArray[Any], rule: str) -> NDArray[Any]:
+    if is_sound is True or np.all(is_sound) or len(values) == 0:
+        return values
+    first = np.argmin(is_sound) + 1
+    warnings.warn(f"NaN produced, first at draw {first}: {rule}", RuntimeWarning, stacklevel=3)
+    return np.where(is_sound, values, math.nan)
