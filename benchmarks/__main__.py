@@ -3,7 +3,7 @@
 import argparse
 import warnings
 
-from benchmarks import measuring, optimum, processes, publishing, same_bits
+from benchmarks import around_the_fit, measuring, optimum, processes, publishing, same_bits
 from benchmarks.baseline import Baseline
 
 GROUPS = {
@@ -16,6 +16,8 @@ GROUPS = {
         same_bits.predict,
         same_bits.optim,
         same_bits.descent,
+        around_the_fit.scale,
+        around_the_fit.random_stream,
         optimum.converged,
         optimum.estimator,
         processes.reading,
