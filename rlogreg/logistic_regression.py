@@ -10,7 +10,7 @@ import numpy as np
 
 from rlogreg.arrays import Floats, Integers
 from rlogreg.errors import InputError
-from rlogreg.model import inputs
+from rlogreg.model import alignment, inputs
 from rlogreg.numerics import elementwise, prediction
 from rlogreg.numerics.descent import Descent
 from rlogreg.numerics.native.threads import Workers
@@ -56,6 +56,7 @@ def cost_function(h: Any, y: Any) -> float:
     if len(probabilities) == 1:
         probabilities = np.repeat(probabilities, len(target))
     target = inputs.as_target(target, len(probabilities), "h")
+    alignment.check_row_order(h, y, "h")
     outside = (probabilities < 0) | (probabilities > 1)
     if outside.any():
         row = int(outside.argmax())
@@ -84,6 +85,8 @@ def log_likelihood(x: Any, y: Any, weights: Any) -> float:
     """
     matrix, theta = inputs.as_matrix(x, "x"), inputs.as_vector(weights, "weights")
     target = inputs.as_target(y, len(matrix), "x")
+    alignment.check_row_order(x, y, "x")
+    alignment.check_coefficient_order(x, weights, "x", "weights")
     if matrix.shape[1] != len(theta) or not len(theta):
         raise InputError(f"x has {matrix.shape[1]} columns, but weights has {len(theta)} values")
     return -elementwise.stable_loss_sum(prediction.scores(matrix, theta, Workers()), target)
@@ -114,6 +117,7 @@ def logistic_reg(
     """
     matrix, rate = inputs.as_matrix(x, "x"), inputs.as_number(alpha, "alpha")
     target = inputs.as_target(y, len(matrix), "x")
+    alignment.check_row_order(x, y, "x")
     inputs.check_finite(matrix, "x", inputs.column_names(x))
     steps = inputs.as_number(max_iterations, "max_iterations")
     if not (steps >= 0 and steps.is_integer()):

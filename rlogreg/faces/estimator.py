@@ -7,10 +7,12 @@ import warnings
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from rlogreg.arrays import Floats
 from rlogreg.errors import ConvergenceWarning, InputError, require_extra
+from rlogreg.model import alignment, inputs, labels
 from rlogreg.model.training import train_one_vs_all
 from rlogreg.model.warning import warning_text
 
@@ -66,8 +68,9 @@ class OneVsAllClassifier(ClassifierMixin, BaseEstimator):
         OneVsAllClassifier
             This estimator, fitted.
         """
+        alignment.check_row_order(X, y)
         # The fit's own first pass finds values that are not finite, and says where.
-        X, y = validate_data(self, X, y, ensure_all_finite=False)
+        X, y = validate_data(self, _plain_table(X), _plain_labels(y), ensure_all_finite=False)
         if y.dtype.kind not in "biuU":
             check_classification_targets(y)
         model = train_one_vs_all(X, y, self.Lambda, self.solver, keep_training=False)
@@ -156,13 +159,38 @@ class OneVsAllClassifier(ClassifierMixin, BaseEstimator):
         """
         return self._log_proba(self._checked(X)).T
 
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """The share of rows that are given the right label.
+
+        Parameters
+        ----------
+        X : array or data frame of shape (n_samples, n_features)
+            The same features as in `fit`, in the same order.
+        y : array of shape (n_samples,)
+            The right labels.
+        sample_weight : array of shape (n_samples,), optional
+            How much each row counts.
+
+        Returns
+        -------
+        float
+            The accuracy.
+        """
+        alignment.check_row_order(X, y)
+        if sample_weight is not None:
+            alignment.check_row_order(X, sample_weight, y_name="sample_weight")
+            sample_weight = inputs.as_vector(sample_weight, "sample_weight")
+        return float(super().score(X, _plain_labels(y), sample_weight))
+
     def _log_proba(self, X: Any) -> Floats:
         logs: Floats = log_softmax(log_expit(self._by_class(X, want_scores=True)), axis=0)
         return logs
 
     def _checked(self, X: Any) -> Any:
         check_is_fitted(self)
-        return validate_data(self, X, reset=False, ensure_all_finite=False)
+        if hasattr(self, "feature_names_in_") and alignment.named_columns(X) is not None:
+            X = alignment.with_columns(X, tuple(self.feature_names_in_))
+        return validate_data(self, _plain_table(X), reset=False, ensure_all_finite=False)
 
     def _by_class(self, X: Any, *, want_scores: bool) -> Floats:
         return self._model.predict(X, want_scores=want_scores).values[self._order]
@@ -171,3 +199,17 @@ class OneVsAllClassifier(ClassifierMixin, BaseEstimator):
         if len(rows) > 2:
             return rows
         return rows[1:] if self._model.fitted_by.mirrors_two_classes else rows[1:] - rows[:1]
+
+
+def _plain_table(X: Any) -> Any:
+    """X in a form whose names and missing values scikit-learn's validation keeps."""
+    if alignment.named_columns(X) is not None:
+        return pd.DataFrame(inputs.as_matrix(X), columns=alignment.column_names(X), copy=False)
+    return inputs.as_doubles(X, "X") if inputs.has_mask(X) else X
+
+
+def _plain_labels(y: Any) -> Any:
+    if inputs.has_mask(y) or alignment.is_arrow_column(y) or alignment.named_columns(y):
+        classes, codes = labels.encode(y)
+        return classes[codes]
+    return y

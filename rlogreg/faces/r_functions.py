@@ -14,7 +14,7 @@ from rlogreg.errors import ConvergenceWarning, InputError
 from rlogreg.faces import watching
 from rlogreg.faces.optim import is_saturation_expected
 from rlogreg.faces.result import OneVsAllFit
-from rlogreg.model import inputs, training
+from rlogreg.model import alignment, inputs, training
 from rlogreg.model.optim_call import OptimCall
 from rlogreg.model.outcome import Outcome
 from rlogreg.model.warning import warning_text
@@ -196,6 +196,9 @@ def _checked(X: Any, y: Any, Theta: Any, Lambda: Any) -> tuple[Floats, Floats, F
     if columns != len(theta) or columns == 0:
         hint = "; X must hold its column of ones" if len(theta) in (0, columns + 1) else ""
         raise InputError(f"X has {columns} columns, but Theta has {len(theta)} values{hint}")
+    if matrix is not X:  # plain arrays have no names, and are spared even the calls
+        alignment.check_row_order(X, y)
+        alignment.check_coefficient_order(X, Theta, "X", "Theta")
     return matrix, target, theta, inputs.as_lambda(Lambda, must_be_finite=False)
 
 

@@ -11,7 +11,7 @@ import pandas as pd
 
 from rlogreg.arrays import Floats
 from rlogreg.errors import InputError, listing
-from rlogreg.model.inputs import as_matrix, as_vector, is_frame, row_index
+from rlogreg.model.inputs import as_matrix, as_vector, column_names, is_frame, row_index
 from rlogreg.rlang.scaling import column_means, scales_about
 
 _ROUNDING = 1e-9  # a scale below this share of its centre may be nothing but rounding
@@ -86,7 +86,8 @@ def scale(X: Any, center: Any = True, scale: Any = True) -> ScaledArray | Scaled
     if isinstance(X, pd.Series):
         X = X.to_frame()
     matrix = as_matrix(X)
-    columns = pd.Index(X.columns) if is_frame(X) else None
+    names = X.columns if is_frame(X) else column_names(X)
+    columns = None if names is None else pd.Index(names)
     count = matrix.shape[1]
     if _is_flag(center):
         centres = column_means(matrix) if center else np.zeros(count)

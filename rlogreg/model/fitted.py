@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rlogreg.arrays import Floats, Integers
-from rlogreg.errors import InputError, listing
-from rlogreg.model import inputs, limits
+from rlogreg.errors import InputError
+from rlogreg.model import alignment, inputs, limits
 from rlogreg.model.optim_call import ORIGINAL, OptimCall
 from rlogreg.model.outcome import Outcome
 from rlogreg.model.solvers.table import Solver, solver_named
@@ -62,10 +62,10 @@ class Model:
         return ["(Intercept)", *(self.features or numbered)]
 
     def predict(self, X: Any, *, want_scores: bool = False) -> prediction.Prediction:
-        X = self._matched(X)
+        X = alignment.with_columns(X, self.features)
         matrix = inputs.as_matrix(X)
         if matrix.shape[1] != self.feature_count:
-            hint = "; give a single row as [row]" if np.ndim(X) == 1 else ""
+            hint = "; give a single row as [row]" if inputs.as_doubles(X, "X").ndim == 1 else ""
             raise InputError(
                 f"X has {matrix.shape[1]} features, but the model has {self.feature_count}{hint}"
             )
@@ -83,24 +83,3 @@ class Model:
             if overflowed.any():
                 raise InputError(f"the score of row {overflowed.argmax() + 1} of X overflows")
         return result
-
-    def _matched(self, X: Any) -> Any:
-        """A frame's columns in the model's order."""
-        names = inputs.column_names(X)
-        if names is None or self.features is None or names == self.features:
-            return X
-        if missing := [name for name in self.features if name not in names]:
-            raise InputError(
-                f"X lacks the model's features {listing(missing)}; it has {listing(names)}"
-            )
-        repeated = [
-            name
-            for name in dict.fromkeys(self.features)
-            if names.count(name) > 1 or self.features.count(name) > 1
-        ]
-        if repeated:
-            raise InputError(
-                f"X cannot be matched by name, because {listing(repeated)} is repeated"
-            )
-        by_name = dict(zip(names, X.columns, strict=True))
-        return X[[by_name[name] for name in self.features]]

@@ -14,19 +14,14 @@ import numpy as np
 
 from rlogreg.arrays import Floats
 from rlogreg.errors import InputError
+from rlogreg.model import alignment
+from rlogreg.model.alignment import column_names as column_names
+from rlogreg.model.alignment import is_frame as is_frame
 from rlogreg.model.limits import check_memory
 
 _DOUBLE = np.dtype(np.float64)
 _NUMERIC_KINDS = "biuf"
 _LARGE = 10_000_000  # cells; smaller conversions need no look at the memory
-
-
-def is_frame(value: Any) -> bool:
-    return hasattr(value, "columns") and hasattr(value, "dtypes")
-
-
-def column_names(X: Any) -> tuple[str, ...] | None:
-    return tuple(map(str, X.columns)) if is_frame(X) else None
 
 
 def row_index(X: Any) -> Any:
@@ -40,9 +35,12 @@ def as_doubles(value: Any, name: str) -> Floats:
         return value
     if is_frame(value):
         return _frame_as_doubles(value, name)
+    if (columns := alignment.named_columns(value)) is not None:
+        return _columns_as_doubles(columns, name)
     if hasattr(value, "tocsr"):
         raise InputError(f"{name} is sparse; pass {name}.toarray()")
-    if str(getattr(value, "dtype", "")).lower().startswith(("categor", "enum")):
+    kind = value.type if alignment.is_arrow_column(value) else getattr(value, "dtype", "")
+    if str(kind).lower().startswith(("categor", "enum", "dictionary")):
         raise InputError(f"{name} holds categories, not numbers; encode it as 0/1 columns")
     try:
         array = np.asarray(value)
@@ -55,12 +53,41 @@ def as_doubles(value: Any, name: str) -> Floats:
     if array.size > _LARGE and array.dtype != _DOUBLE:
         check_memory(8 * array.size, f"converting {name} to float64")
     doubles: Floats = np.require(array, _DOUBLE, "A")
-    if isinstance(value, np.ma.MaskedArray):
-        return np.where(np.ma.getmaskarray(value), math.nan, doubles)
+    if has_mask(value):
+        return np.where(np.ma.getmaskarray(np.ma.asarray(value)), math.nan, doubles)
     return doubles
 
 
+def has_mask(value: Any) -> bool:
+    """np.asarray drops a mask, also from the rows in a list, and bares what was under it."""
+    kinds = set(map(type, value)) if isinstance(value, list | tuple) else {type(value)}
+    return any(issubclass(kind, np.ma.MaskedArray) for kind in kinds)
+
+
+def _columns_as_doubles(columns: alignment.NamedColumns, name: str) -> Floats:
+    if not columns:
+        raise InputError(f"{name} has no columns")
+    alignment.check_series_agree(columns, name)
+    matrix = None
+    for j, (label, column) in enumerate(columns):
+        values = as_vector(column, f"column {label!r} of {name}")
+        if matrix is None:
+            if len(values) * len(columns) > _LARGE:
+                check_memory(8 * len(values) * len(columns), f"converting {name} to float64")
+            matrix = np.empty((len(values), len(columns)), order="F")
+        if len(values) != len(matrix):
+            raise InputError(
+                f"column {label!r} of {name} has {len(values):,} values, but column "
+                f"{columns[0][0]!r} has {len(matrix):,}"
+            )
+        matrix[:, j] = values
+    assert matrix is not None
+    return matrix
+
+
 def _frame_as_doubles(frame: Any, name: str) -> Floats:
+    if hasattr(type(frame), "collect_schema") and not hasattr(type(frame), "shape"):
+        raise InputError(f"{name} is a lazy frame; pass {name}.collect()")
     kinds = frame.dtypes
     if all(isinstance(kind, np.dtype) and kind.kind in _NUMERIC_KINDS for kind in set(kinds)):
         return as_doubles(frame.to_numpy(_DOUBLE).reshape(frame.shape), name)

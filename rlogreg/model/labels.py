@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 
 from rlogreg.arrays import Integers
 from rlogreg.errors import InputError
-from rlogreg.model.inputs import is_frame
+from rlogreg.model.alignment import is_arrow_column, is_frame, named_columns
+from rlogreg.model.inputs import has_mask
 from rlogreg.rlang.spelling import spell_number
 
 _PLAUSIBLE_CLASSES = 100
@@ -34,12 +35,19 @@ def encode(y: Any) -> tuple[NDArray[Any], Integers]:
 def _as_column(y: Any) -> Any:
     if is_frame(y) and y.shape[1] == 1:
         y = y[y.columns[0]]
+    elif (columns := named_columns(y)) and len(columns) == 1:
+        y = columns[0][1]
+    if is_arrow_column(y):
+        is_dictionary = hasattr(y.type, "index_type")
+        y = (y.cast(y.type.value_type) if is_dictionary else y).to_pandas()
     if isinstance(y, pd.Series | pd.Index | pd.api.extensions.ExtensionArray):
         return y
     if hasattr(y, "null_count"):  # polars
         y = y.to_numpy() if y.dtype.is_numeric() else y.to_list()
     if isinstance(y, np.ma.MaskedArray):
         y = y.tolist()
+    elif has_mask(y):
+        y = [None if np.ma.is_masked(label) else label for label in y]
     is_typed = hasattr(y, "dtype")
     column = np.asarray(y, dtype=None if is_typed else object)
     if column.ndim == 2 and column.shape[1] == 1:

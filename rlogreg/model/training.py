@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from rlogreg.arrays import Floats, Integers
-from rlogreg.model import inputs, labels, limits
+from rlogreg.model import alignment, inputs, labels, limits
 from rlogreg.model.fitted import Model, Training
 from rlogreg.model.optim_call import ORIGINAL, OptimCall
 from rlogreg.model.outcome import Outcome
@@ -22,6 +22,7 @@ def train_one(
 ) -> tuple[Floats, Outcome]:
     matrix = inputs.as_matrix(X)
     target = inputs.as_target(y, len(matrix))
+    alignment.check_row_order(X, y)
     task = Task(matrix, inputs.column_names(X), lambda _: target, 1, inputs.as_lambda(Lambda), call)
     solution = solver_named(solver).solve(task, Workers(), _unwatched)
     return solution.theta[0], solution.outcomes[0]
@@ -40,6 +41,7 @@ def train_one_vs_all(
     matrix, features, Lambda = inputs.as_matrix(X), inputs.column_names(X), inputs.as_lambda(Lambda)
     classes, codes = labels.encode(y)
     inputs.check_rows(len(matrix), len(codes))
+    alignment.check_row_order(X, y)
     labels.check_not_continuous(classes, len(codes), "y")
     if keep_training:
         limits.check_prediction_size(len(codes), len(classes))
