@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import dataclasses
 import math
 import warnings
@@ -9,11 +10,12 @@ from collections.abc import Iterator
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import pandas as pd
 from numpy.typing import NDArray
 
+from rlogreg.errors import InputError
 from rlogreg.files.models import model_files
 from rlogreg.model import distance, inputs
 from rlogreg.model.fitted import Model, Training
@@ -25,6 +27,9 @@ class OneVsAllFit:
     """R's list of `Predict` and `Theta`, able to predict, explain and save itself.
 
     Get one from `OneVsAllFunction` or `load`. As in R, fit["Theta"] and fit["Predict"] work too.
+
+    A pickle holds neither X nor y, but it does hold `Predict`, which tells much about X. To share
+    a model without its training rows, save it as JSON.
 
     Parameters
     ----------
@@ -149,10 +154,33 @@ class OneVsAllFit:
         ----------
         path : str or path
             A name that ends in `.json`, or in `.rds` for R. A warning says what an `.rds` file
-            cannot hold.
+            cannot hold, and that X can be solved from its `Predict`.
         """
         if dropped := model_files.save(self.model, Path(path)):
             warnings.warn(dropped, stacklevel=2)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """What summary() needs of X and y is measured now, so that they can be left out."""
+        try:
+            far = self._distance
+        except (InputError, MemoryError) as error:
+            far = None
+            warnings.warn(
+                f"the pickled fit will not know its distance from the optimum: {error!r}",
+                stacklevel=2,
+            )
+        return {**vars(self), "_distance": far, "model": self.model.without_X_and_y()}
+
+    # Left to __getstate__, a copy would have to find the optimum, and would drop the rows.
+    def __copy__(self) -> Self:
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self))
+        return twin
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        twin = memo[id(self)] = object.__new__(type(self))
+        vars(twin).update(copy.deepcopy(vars(self), memo))
+        return twin
 
     @cached_property
     def _distance(self) -> distance.Distance | None:

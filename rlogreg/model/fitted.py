@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -25,7 +25,8 @@ class Training:
     probabilities: Floats  # classes by rows
     winners: Integers
     index: Any = None
-    # The labels and a private copy of X, for the comparison with the optimum.
+    # The labels and a private copy of X, for the comparison with the optimum. A pickle of a fit
+    # leaves them out, but those of release 0.1.0 have them.
     codes: Integers | None = None
     tiles: Floats | None = None
 
@@ -47,6 +48,11 @@ class Model:
     training: Training | None
     # Older pickles lack what follows, and so find these defaults.
     call: OptimCall = ORIGINAL
+
+    def without_X_and_y(self) -> Model:
+        if self.training is None:
+            return self
+        return replace(self, training=replace(self.training, codes=None, tiles=None))
 
     @property
     def fitted_by(self) -> Solver:

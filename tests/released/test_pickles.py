@@ -43,3 +43,14 @@ def test_a_fit_is_whole(r, r_side, iris, name):
     assert list(old["stop"]) == ["iteration cap"] * 3
     assert list(old["labels_changed"]) == list(new["labels_changed"])
     assert list(old["optimum_cost"]) == pytest.approx(list(new["optimum_cost"]), abs=1e-12)
+
+
+@pytest.mark.parametrize("lanes", [4, 8])
+def test_the_rows_of_any_processor_are_read_and_not_passed_on(iris, lanes):
+    fit = loaded("fit_r")
+    rows = fit.model.training.tiles.transpose(0, 2, 1).reshape(-1, lanes, 5)
+    vars(fit.model.training)["tiles"] = rows.transpose(0, 2, 1).copy()
+    again = pickle.loads(pickle.dumps(fit))
+    assert again.model.training.tiles is None
+    expected = rlogreg.OneVsAllFunction(*iris, 1, verbose=False).summary()["optimum_cost"]
+    assert list(again.summary()["optimum_cost"]) == pytest.approx(list(expected), abs=1e-12)

@@ -18,7 +18,7 @@ def check_format(path: Path) -> None:
 
 
 def save(model: Model, path: Path) -> str:
-    """Returns a sentence on what the format dropped, if anything."""
+    """Returns a warning, if need be, of what the format drops or gives away."""
     check_format(path)
     if path.suffix.lower() == ".rds":
         return model_rds.save(model, path)

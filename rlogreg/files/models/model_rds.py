@@ -17,7 +17,7 @@ from rlogreg.rlang.values import NULL, RValue, characters
 
 
 def save(model: Model, path: Path) -> str:
-    """Returns a sentence on what the file cannot hold, if anything."""
+    """Returns a warning, if need be, of what the file cannot hold and what it gives away."""
     names = labels.spell_as_dimnames(model.classes)
     if len(set(names)) < len(names):
         raise InputError("two classes would have the same name in R; save as .json, or relabel")
@@ -36,10 +36,17 @@ def save(model: Model, path: Path) -> str:
         "how the fits ended": model.outcomes is not None,
         "the solver, so that saturated probabilities will tie": model.fitted_by.ranks_by_score,
     }
-    if not any(dropped.values()):
-        return ""
-    lost = ", ".join(what for what, is_dropped in dropped.items() if is_dropped)
-    return f"{path.name} is R's own list, which drops {lost}. A .json model keeps them."
+    sentences = []
+    if lost := ", ".join(what for what, is_dropped in dropped.items() if is_dropped):
+        sentences.append(
+            f"{path.name} is R's own list, which drops {lost}. A .json model keeps them."
+        )
+    if len(predict):
+        sentences.append(
+            f"The Predict in {path.name} has a row for each training row, from which X can be "
+            "solved, in part or in full. To share the model without the data, save it as .json."
+        )
+    return " ".join(sentences)
 
 
 def load(path: Path, name: str | None) -> Model:

@@ -134,6 +134,7 @@ def survey(X: Input, workers: Workers, tiles: Floats | None = None) -> ColumnSiz
 
 
 def unpack(tiles: Floats, rows: int) -> Floats:
-    """X again, from the tiles of [1 X]."""
-    flat = tiles[:, 1:].transpose(0, 2, 1).reshape(len(tiles) * LANES, tiles.shape[1] - 1)
+    """X again, from the tiles of [1 X]. Those in a pickle may have another processor's lanes."""
+    count, columns, lanes = tiles.shape
+    flat = tiles[:, 1:].transpose(0, 2, 1).reshape(count * lanes, columns - 1)
     return flat[:rows]

@@ -100,7 +100,8 @@ def test_rds_both_ways(r, r_side, tmp_path, kind):
     r.eval('own <- OneVsAllFunction(X, y, 1); saveRDS(own, file.path(folder, "r.rds"))')
     with pytest.warns(UserWarning, match="drops Lambda"):
         OneVsAllFunction(X, y, 1).save(tmp_path / "ours.rds")
-    rlogreg.load(tmp_path / "r.rds").save(tmp_path / "again.rds")
+    with pytest.warns(UserWarning, match="^The Predict in again.rds .* X can be solved"):
+        rlogreg.load(tmp_path / "r.rds").save(tmp_path / "again.rds")
     check = "identical" if r_side.build.is_reference else "all.equal"
     assert r.eval(f'{check}(own, readRDS(file.path(folder, "ours.rds")))') is True
     assert r.eval('identical(own, readRDS(file.path(folder, "again.rds")))')
@@ -131,6 +132,7 @@ def test_a_model_without_names_needs_its_features(capsys, tmp_path, iris_csv):
     for name in ("m.rds", "m.json"):
         done = command(capsys, "fit", iris_csv, "--target", "Species", "--out", tmp_path / name)
         assert ("drops the feature names, Lambda" in done.err) == (name == "m.rds")
+        assert ("X can be solved" in done.err) == (name == "m.rds")
     expected = command(capsys, "predict", tmp_path / "m.json", iris_csv).out
     table = rlogreg.load_iris()
     table.iloc[:, ::-1].to_csv(tmp_path / "turned.csv")
