@@ -20,6 +20,7 @@ from rlogreg.files.tables.opening import open_table
 from rlogreg.files.tables.options import TableOptions
 from rlogreg.model.inputs import as_lambda
 from rlogreg.parity.locating import find_r
+from rlogreg.termination import unwinding_first
 
 EXAMPLES = 450
 _MOST_EXAMPLES = 1_000_000
@@ -129,7 +130,7 @@ def audit(
         command = _command(*words, "--against", Path(against).name)
         report = audit_saved_result(PortSide(), Path(against), user_data, command)
     else:
-        with LiveR(r_script, timeout) as r:
+        with unwinding_first(), LiveR(r_script, timeout) as r:
             words += [] if r.script.samefile(bundled_script()) else ["--r-script", r.script.name]
             words += ["--examples", examples, "--seed", seed] if examples else []
             words += ["--public-data"] if public_data else []

@@ -11,6 +11,7 @@ import ctypes
 import os
 import resource
 import select
+import shutil
 import signal
 import sys
 import threading
@@ -104,6 +105,7 @@ def _end_with_parent(connection: Connection) -> None:
     watch = select.poll()
     watch.register(connection, select.POLLHUP)
     watch.poll()
+    shutil.rmtree(sys.argv[2], ignore_errors=True)  # a parent that was killed could not
     os.killpg(0, signal.SIGKILL)
 
 

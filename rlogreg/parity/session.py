@@ -171,7 +171,7 @@ class RSession:
         child = [sys.executable, "-P", str(Path(__file__).with_name("child.py"))]
         with far_end, self._log.open("wb") as log:
             self._process = subprocess.Popen(
-                [r, "CMD", *child, str(far_end.fileno())],
+                [r, "CMD", *child, str(far_end.fileno()), folder],
                 stdin=subprocess.DEVNULL,
                 stdout=log,
                 stderr=log,

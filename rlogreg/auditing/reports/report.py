@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import base64
 import json
 import re
 from collections.abc import Iterable
@@ -14,12 +15,25 @@ from rlogreg.auditing.judging.verdicts import PASSING
 from rlogreg.auditing.reports.blocks import Plot
 from rlogreg.auditing.reports.record import Record
 from rlogreg.auditing.sides.observation import QUANTITIES
-from rlogreg.errors import InputError, require_extra
+from rlogreg.errors import InputError, listing, require_extra
 from rlogreg.files.atomic import check_destination, replacing
 
 _REPORTS = ("report.json", "report.md", "report.html")
+PLOT_MARK = "<!-- rlogreg audit -->\n"
 _QUANTITY = "|".join(name.replace(" ", "-") for name in QUANTITIES)
-_COMPANION = re.compile(rf"failure-({_QUANTITY})\.(R|py)|plot-(errors|paths-\d+)\.svg")
+_NAME = re.compile(
+    rf"report\.(json|md|html)|failure-({_QUANTITY})\.(R|py)|plot-(errors|paths-\d+)\.svg"
+)
+# A name proves nothing, so an audit's files are known by content, which every release's match.
+# A report whose sign-off was filled in is the signer's.
+_CONTENTS = {
+    ".json": rb'\{\s*"verdict": .*"format_version": .*"replay_command": .*',
+    ".md": rb"# rlogreg equivalence audit\s.*\| Signature \|[-|\s]*",
+    ".html": rb"<!doctype html>.*?<title>rlogreg audit: .*",
+    ".R": rb"# R and rlogreg differ in .*",
+    ".py": rb'"""R and rlogreg differ in .*',
+    ".svg": rb".*" + PLOT_MARK.strip().encode() + rb"\s*",
+}
 
 
 @dataclass(frozen=True)
@@ -67,7 +81,8 @@ class Report:
         Parameters
         ----------
         folder : str or path
-            It is made if it does not exist. An earlier audit's files in it are replaced.
+            It is made if it does not exist. An earlier audit's files in it are replaced. Any
+            other file with such a name is an error, and nothing is written.
         """
         folder = Path(folder)
         check_can_write(folder)
@@ -79,14 +94,16 @@ class Report:
             rendering.markdown(blocks),
             rendering.html(blocks, self.verdict),
         )
-        plots = {block.file: block.svg for block in blocks if isinstance(block, Plot)}
-        files = {**dict(zip(_REPORTS, texts, strict=True)), **plots, **self.scripts}
+        plots = {block.file: block.svg + PLOT_MARK for block in blocks if isinstance(block, Plot)}
+        files = {**plots, **self.scripts, **dict(zip(_REPORTS, texts, strict=True))}
+        # Where letter case is ignored, the listing does not show all that is in the way.
+        _check_authorship(folder, [folder / name for name in files if (folder / name).exists()])
         folder.mkdir(parents=True, exist_ok=True)
         for name, text in files.items():
             with replacing(folder / name) as stream:
                 stream.write(text.encode(errors="surrogateescape"))
-        for path in folder.iterdir():
-            if _COMPANION.fullmatch(path.name) and path.name not in files:
+        for path in files_in_the_way(folder):
+            if path.name not in files:
                 path.unlink()
 
 
@@ -95,7 +112,35 @@ def check_can_write(folder: Path, inputs: Iterable[Path] = ()) -> None:
     nearest = next(path for path in (folder, *folder.absolute().parents) if path.exists())
     if not nearest.is_dir():
         raise InputError(f"cannot write reports to {folder}: {nearest} is a file")
-    if folder.is_dir():
-        for path in folder.iterdir():
-            if path.name in _REPORTS or _COMPANION.fullmatch(path.name):
-                check_destination(path, inputs)
+    in_the_way = files_in_the_way(folder)
+    for path in in_the_way:
+        check_destination(path, inputs)
+    _check_authorship(folder, in_the_way)
+
+
+def _check_authorship(folder: Path, paths: Iterable[Path]) -> None:
+    if others := [path.name for path in paths if not is_an_audits(path)]:
+        raise InputError(
+            f"will not overwrite or delete {listing(others)} in {folder}, which no audit wrote "
+            "or someone has since changed; choose another folder, or move what is in the way"
+        )
+
+
+def files_in_the_way(folder: Path) -> list[Path]:
+    """Those that an audit would replace or delete."""
+    return [path for path in sorted(folder.glob("*")) if _NAME.fullmatch(path.name)]
+
+
+def is_an_audits(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    content = path.read_bytes()
+    if re.fullmatch(_CONTENTS[path.suffix], content, re.DOTALL):
+        return True
+    # The plots of release 0.1.0 have no mark, but its page holds a copy of each.
+    page = path.with_name("report.html")
+    return (
+        path.suffix == ".svg"
+        and is_an_audits(page)
+        and b'base64,%s"' % base64.b64encode(content) in page.read_bytes()
+    )
