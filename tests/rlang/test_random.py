@@ -191,3 +191,14 @@ def test_a_pickle_carries_on():
 def test_bad_arguments_are_named_and_draw_nothing(r, call, message):
     with both_streams(r, 1) as stream, pytest.raises(InputError, match=message):
         call(stream)
+
+
+@pytest.mark.parametrize("likely", [200, 201])
+@pytest.mark.parametrize("last", [0.09, 0.1, 0.11])
+def test_where_the_aliases_begin(r, likely, last):
+    prob = np.zeros(256)
+    prob[: likely - 1] = 1
+    prob[likely - 1], prob[-1] = 257 - likely - last, last
+    assert prob.cumsum()[-1] == 256  # so that n * p is exactly `last`
+    with both_streams(r, 1) as stream:
+        assert_same_draws(r, stream, "sample", 256, 50, True, prob)
