@@ -22,11 +22,19 @@ _GREEK = "".join(map(chr, range(0x3B1, 0x3CA))).replace("\N{GREEK SMALL LETTER F
 _RUSSIAN = "".join(map(chr, range(0x430, 0x450)))
 _LETTERS = "abcdefghijklmnopqrstuvwxyzþ" + _GREEK + _RUSSIAN
 # Acute, grave, breve, circumflex, caron, ring, diaeresis, double acute, tilde, dot, slash,
-# cedilla, ogonek, macron, stroke.
+# cedilla, ogonek, macron, stroke, and a stand-in for the tie of a ligature.
 _ACCENTS = (
-    "\u0301\u0300\u0306\u0302\u030c\u030a\u0308\u030b\u0303\u0307\u0338\u0327\u0328\u0304\u0335"
+    "\u0301\u0300\u0306\u0302\u030c\u030a\u0308\u030b\u0303\u0307\u0338"
+    "\u0327\u0328\u0304\u0335\u0361"
 )
-_STRUCK = {"ø": "o\u0338", "ł": "l\u0335", "đ": "d\u0335"}
+_SPELLED_OUT = {
+    "ø": "o\u0338",
+    "ł": "l\u0335",
+    "đ": "d\u0335",
+    "ß": "s\u0361s",
+    "æ": "a\u0361e",
+    "œ": "o\u0361e",
+}
 _PLACES = {character: place for place, character in enumerate(_SIGNS + "0123456789" + _LETTERS)}
 
 
@@ -39,28 +47,33 @@ class _Key(NamedTuple):
 
 
 @functools.cache
-def _weights(character: str) -> tuple[int, tuple[int, ...], bool] | None:
+def _key_of_character(character: str) -> _Key | None:
     small = character.lower()
     if character not in (small, small.upper()):
         return None
-    parts = small if small in _PLACES else unicodedata.normalize("NFD", _STRUCK.get(small, small))
-    letter, accents = parts[0], parts[1:]
-    is_latin_greek_or_yo = letter < "\u0400" or small == "ё"
-    if letter not in _PLACES or (accents and not (letter.isalpha() and is_latin_greek_or_yo)):
+    parts = small if small in _PLACES else unicodedata.normalize("NFD", small)
+    parts = _SPELLED_OUT.get(small, parts)
+    takes_accents = parts[0].isalpha() and (parts[0] not in _RUSSIAN or small == "ё")
+    accents = [part for part in parts[1:] if part in _ACCENTS and takes_accents]
+    letters = [part for part in parts if part not in accents]
+    if not all(letter in _PLACES for letter in letters):
         return None
-    if not set(accents) <= set(_ACCENTS):
-        return None
-    return _PLACES[letter], (0, *(1 + _ACCENTS.index(a) for a in accents)), character != small
+    return _Key(
+        tuple(_PLACES[letter] for letter in letters),
+        "",
+        tuple(_ACCENTS.find(part) for part in parts),
+        (character != small,),
+    )
 
 
 def _key(text: str) -> _Key:
     letters, accents, capitals = list[int](), list[int](), list[bool]()
     for character in unicodedata.normalize("NFC", text):
-        if (weights := _weights(character)) is None:
+        if (key := _key_of_character(character)) is None:
             return _Key(tuple(letters), character, (), ())
-        letters.append(weights[0])
-        accents += weights[1]
-        capitals.append(weights[2])
+        letters += key.letters
+        accents += key.accents
+        capitals += key.capitals
     return _Key(tuple(letters), "", tuple(accents), tuple(capitals))
 
 
