@@ -12,9 +12,12 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from rlogreg.arrays import Floats
+from rlogreg.errors import InputError
 from rlogreg.rlang.formulas.evaluation import check_cells
 from rlogreg.rlang.formulas.terms import Terms, check_columns
 from rlogreg.rlang.formulas.vectors import Labels, Matrix, Value
+
+MAX_NAME_LENGTH = 1000  # R cuts a name short at 4,096 bytes
 
 _Coding: TypeAlias = list[tuple[str, int]]
 """A term's variables, each with the number of levels that it skips: its baseline, or none."""
@@ -29,6 +32,11 @@ def column_names(terms: Terms, values: Mapping[str, Value]) -> tuple[str, ...]:
     for coding in codings:
         parts = ([name + ending for ending in endings[name][skip:]] for name, skip in coding[::-1])
         names += [":".join(reversed(each)) for each in itertools.product(*parts)]
+    longest = max(names, key=len, default="")
+    if len(longest) > MAX_NAME_LENGTH:
+        raise InputError(
+            f"the name {longest[:60]!r}... is past the limit of {MAX_NAME_LENGTH:,} characters"
+        )
     return tuple(names)
 
 

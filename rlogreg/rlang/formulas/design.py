@@ -97,7 +97,7 @@ class Design:
         in_response = tuple(name for name in on_the_left if name in table)
         design = cls(formula, names, tuple(dot), kinds, in_response, levels, scalings)
         X = coding.fill(terms, values, kept, len(names), int(with_ones and terms.has_intercept))
-        return Learned(design, X, None if y is None else y[kept], kept)
+        return Learned(design, X, None if y is None else _without_gaps(y[kept]), kept)
 
     @property
     def has_intercept(self) -> bool:
@@ -121,8 +121,7 @@ class Design:
             name: _conformed(table.vector(name), kind, name, name in in_computations)
             for name, kind in self.kinds
         }
-        values = self._values(vectors)
-        kept = _complete([value.missing for value in values.values()], len(table.frame))
+        values, kept = self._values(vectors, len(table.frame))
         return coding.fill(self._terms, values, kept, len(self.columns), 0), kept
 
     def response(self, data: Any) -> pd.Series:
@@ -160,19 +159,23 @@ class Design:
     def _scalings(self) -> dict[str, tuple[float, float]]:
         return {name: (centre, scale) for name, centre, scale in self.scalings}
 
-    def _values(self, vectors: dict[str, Vector]) -> dict[str, Value]:
+    def _values(
+        self, vectors: dict[str, Vector], rows: int
+    ) -> tuple[dict[str, Value], NDArray[np.bool_]]:
         evaluator = Evaluator((CONSTANTS | vectors).__getitem__, self._scalings)
-        levels, values = dict(self.levels), {}
-        for name, node in self._terms.used.items():
-            value = evaluator.variable(node)
+        levels, nodes = dict(self.levels), self._terms.used
+        values = {name: evaluator.variable(node) for name, node in nodes.items()}
+        kept = _complete([value.missing for value in values.values()], rows)
+        for name, value in values.items():
             if isinstance(value, Labels) != (name in levels):
                 raise InputError(f"the levels of {name} do not fit its kind")
             if isinstance(value, Labels):
-                what = f"column {listing(names_in(node))}"
-                what += "" if isinstance(node, Name) else f", as {name},"
-                value = Labels(factors.known_codes(value, levels[name], what), levels[name])
+                what = f"column {listing(names_in(nodes[name]))}"
+                what += "" if isinstance(nodes[name], Name) else f", as {name},"
+                codes = factors.known_codes(_within(value, kept), levels[name], what)
+                value = Labels(codes, levels[name])
             values[name] = _logical_as_factor(value)
-        return values
+        return values, kept
 
     def _check(self) -> None:
         """Each part must be just what the formula needs, and together they must give its names."""
@@ -187,7 +190,7 @@ class Design:
                 raise InputError(f"it needs {listing(needed)}, but lists {listing(stored)}")
         if self.dot and DOT not in walk(parse(self.formula).right):
             raise InputError("it lists columns for a dot, but has none")
-        values = self._values({name: all_missing(kind, 0) for name, kind in self.kinds})
+        values, _ = self._values({name: all_missing(kind, 0) for name, kind in self.kinds}, 0)
         if coding.column_names(terms, values) != self.columns:
             raise InputError("its columns are not those that its formula and levels give")
         if dict(self.levels).keys() - values.keys():
@@ -223,6 +226,17 @@ def _response(node: Node, table: Columns, evaluator: Evaluator) -> pd.Series:
     return as_series(value, table.frame.index, _plain_name(node))
 
 
+def _without_gaps(y: pd.Series) -> pd.Series:
+    """Logicals and integers need no longer be of a type that can be missing."""
+    if y.dtype == object:
+        return y.infer_objects()
+    return (
+        y.astype(y.dtype.numpy_dtype)
+        if y.dtype.kind in "biuf" and hasattr(y.dtype, "numpy_dtype")
+        else y
+    )
+
+
 def _subtracted_gaps(node: Node, table: Columns, evaluator: Evaluator) -> Any:
     """A column that is only subtracted may be of any type, such as dates."""
     if isinstance(node, Name):
@@ -244,6 +258,10 @@ def _no_rows(gaps: dict[str, Any], rows: int) -> InputError:
     )
 
 
+def _within(x: Labels, kept: Any) -> Labels:
+    return replace(x, codes=np.where(kept, x.codes, -1))
+
+
 def _with_own_levels(name: str, value: Value, kept: Any) -> Value:
     """Text becomes a factor only now, so its levels are those of the complete rows."""
     if not isinstance(value, Labels):
@@ -254,10 +272,8 @@ def _with_own_levels(name: str, value: Value, kept: Any) -> Value:
             "treatment contrasts use .cat.as_unordered(), and in R factor(x, ordered = FALSE)"
         )
     if not value.is_factor:
-        value = replace(value, codes=np.where(kept, value.codes, -1))
-        check_columns(len(factors.levels_present(value)) - 1, f"{name}, with a level per text,")
         try:
-            value = factors.factor(value)
+            value = factors.factor(_within(value, kept))
         except InputError as error:
             raise InputError(f"in {name}: {error}") from None
     if len(value.levels) < 2:

@@ -94,6 +94,7 @@ class Evaluator:
     ) -> None:
         self._column = column
         self._is_learning = scalings is None
+        self._powers_made = 0
         self.scalings = scalings or {}
 
     def variable(self, node: Node) -> Value:
@@ -272,9 +273,9 @@ class Evaluator:
         if not (degree >= 1 and degree.is_integer()):
             raise InputError("the degree must be a whole number from 1 up")
         top = int(min(degree, MAX_COLUMNS + 1))
-        count = math.comb(top + len(columns), len(columns)) - 1
-        check_columns(count, "the polynomial")
-        check_cells(len(columns[0]), count)
+        self._powers_made += math.comb(top + len(columns), len(columns)) - 1
+        check_columns(self._powers_made, "the formula")
+        check_cells(len(columns[0]), self._powers_made)
         powers = [[arithmetic.power(x, float(k)) for k in range(1, top + 1)] for x in columns]
         products = {}
         for exponents in filter(any, _exponents(len(columns), top)):

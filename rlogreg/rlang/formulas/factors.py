@@ -13,6 +13,7 @@ from rlogreg.errors import InputError, listing
 from rlogreg.rlang.formulas.collation import sort_text
 from rlogreg.rlang.formulas.parsing import read_number
 from rlogreg.rlang.formulas.syntax import spell
+from rlogreg.rlang.formulas.terms import check_columns
 from rlogreg.rlang.formulas.vectors import Labels, Vector
 
 _LOGICALS = {
@@ -27,6 +28,7 @@ def as_labels(x: Vector) -> Labels:
     if x.has_made_nan and x.missing.any():
         raise InputError("the arithmetic gives NaN, of which R would make a level; drop those rows")
     codes, distinct = pd.factorize(np.ravel(x.values), sort=True)
+    check_columns(len(distinct) - 1, "a level for each number")
     names = tuple(spell(value, x.kind) for value in distinct.tolist())
     spelled = Labels(codes.reshape(np.shape(x.values)), names, is_from_numbers=True)
     return with_levels(spelled, list(dict.fromkeys(names)))
@@ -51,6 +53,7 @@ def levels_present(x: Labels) -> list[str]:
 def factor(x: Labels) -> Labels:
     """R's factor(x): unused levels go, and text is sorted."""
     present = levels_present(x)
+    check_columns(len(present) - 1, "a level for each text")
     return with_levels(x, present if x.is_factor else sort_text(present))
 
 

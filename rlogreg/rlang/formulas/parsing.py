@@ -36,6 +36,7 @@ _CONSTANTS = {
 _REMEDIES = {
     "$": "name the column alone, without its table",
     "<-": "to compare with a negative number, put a space after <",
+    "::": "name the function alone, without its package",
     "&&": "use &",
     "||": "use |",
     "=": "to compare, use ==",

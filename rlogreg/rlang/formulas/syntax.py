@@ -121,7 +121,13 @@ def _spaced(operator: str) -> str:
 
 
 def is_name_character(character: str) -> bool:
-    return character in "._" or unicodedata.category(character).startswith(("L", "Nd", "Nl", "Mc"))
+    """R takes the vowel signs of scripts such as Devanagari for letters, but not accents."""
+    category = unicodedata.category(character)
+    if category in ("Mn", "Mc"):
+        return "VOWEL SIGN" in unicodedata.name(character) or not (
+            unicodedata.combining(character) or character > "\u1fff"
+        )
+    return character in "._" or category.startswith(("L", "Nd", "Nl"))
 
 
 def quote_name(name: str) -> str:

@@ -22,6 +22,7 @@ from rlogreg.rlang.formulas.syntax import (
 
 MAX_COLUMNS = 20_000
 MAX_PRODUCTS = 500_000
+MAX_ORDER = 50
 MAX_CALL_BYTES = 500  # R breaks a longer name into lines
 
 _Term: TypeAlias = frozenset[int]
@@ -47,6 +48,8 @@ class Terms:
 
 def expand(formula: Formula, dot: Sequence[str]) -> Terms:
     """`dot` is the columns that a dot stands for."""
+    if DOT.name in dot:
+        raise InputError("a formula cannot tell the column named '.' from its own dot; rename it")
     algebra = _Algebra(dot)
     response = None if formula.left is None else algebra.position(formula.left)
     found = sorted(algebra.terms(formula.right, is_added=True), key=len)
@@ -138,11 +141,11 @@ class _Algebra:
         elif operator == ":":
             return self._interactions(left, right)
         elif operator == "%in%":
-            return self._interactions(left, _sum([frozenset().union(*right)]))
+            return self._interactions(left, self._whole(right))
         elif left:  # R makes nothing of 1 * x and 1 / x
             if operator == "*":
                 return left | right | self._interactions(left, right)
-            return left | self._interactions(_sum([frozenset().union(*left)]), right)
+            return left | self._interactions(self._whole(left), right)
         return left
 
     def _power(self, base: _Sum, exponent: Node) -> _Sum:
@@ -161,7 +164,12 @@ class _Algebra:
 
     def _interactions(self, left: _Sum, right: _Sum) -> _Sum:
         self._spend(len(left) * len(right))
-        return _sum(a | b for a in left for b in right)
+        return _sum(_joined(a, b) for a in left for b in right)
+
+    def _whole(self, terms: _Sum) -> _Sum:
+        """One term with all their variables."""
+        self._spend(len(terms))
+        return _sum([_joined(frozenset(), *terms)])
 
     def _spend(self, products: int) -> None:
         self._products += products
@@ -174,6 +182,13 @@ class _Algebra:
 
 def _sum(terms: Iterable[_Term]) -> _Sum:
     return dict.fromkeys(terms)
+
+
+def _joined(first: _Term, *others: _Term) -> _Term:
+    term = first.union(*others)
+    if len(term) > MAX_ORDER:
+        raise InputError(f"an interaction is past the limit of {MAX_ORDER} variables")
+    return term
 
 
 def _outline(variable: Node) -> tuple[object, ...]:

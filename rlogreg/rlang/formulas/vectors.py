@@ -15,8 +15,13 @@ from rlogreg.errors import InputError, listing
 from rlogreg.rlang.formulas.syntax import spell
 
 LARGEST_INTEGER = 2**31 - 1
-KINDS = {"logical": "logicals", "integer": "numbers", "double": "numbers", "text": "text"}
-"""The kinds of column, and what messages call them. A factor counts as text."""
+KINDS = {
+    "logical": "logicals",
+    "integer": "numbers",
+    "double": "numbers",
+    "text": "text or categories",
+}
+"""The kinds of column, and what messages call them."""
 _NUMBERS = ("integer", "floating", "mixed-integer-float", "decimal")
 
 
@@ -71,27 +76,39 @@ def as_frame(data: Any) -> pd.DataFrame:
         return data
     if isinstance(data, Mapping):
         try:
-            return pd.DataFrame(dict(data))
+            return pd.DataFrame({name: _as_column(column) for name, column in data.items()})
         except (TypeError, ValueError) as error:
             raise InputError(f"data must hold columns of one length: {error}") from None
-    if not hasattr(data, "__arrow_c_stream__") or isinstance(data, pd.Series):
+    if not (_is_arrow(data) and hasattr(data, "schema")):
         raise InputError(
             f"data must be a data frame or a dict of columns, not {type(data).__name__}"
         )
     import pyarrow as pa
 
-    table = data.to_arrow() if hasattr(data, "to_arrow") else pa.table(data)
+    is_polars = hasattr(data, "to_arrow")
     # Integers with gaps must stay integers, which R names and multiplies in its own way.
-    frame = table.to_pandas(
-        types_mapper=lambda kind: pd.ArrowDtype(kind) if pa.types.is_integer(kind) else None
-    )
-    # Polars flags an Enum as ordered only to say that its levels are fixed, as a factor's are.
-    for name, kind in data.schema.items() if hasattr(data, "to_arrow") else ():
-        if type(kind).__name__ == "Enum":
+    frame = (data.to_arrow() if is_polars else pa.table(data)).to_pandas(integer_object_nulls=True)
+    for name, kind in data.schema.items() if is_polars else ():
+        if type(kind).__name__ == "Enum":  # its levels are fixed, as a plain factor's are
             frame[name] = pd.Categorical(frame[name].astype(object), list(kind.categories))
         elif type(kind).__name__ == "Categorical":  # its order is an accident of the process
             frame[name] = frame[name].astype(object)
     return frame
+
+
+def _is_arrow(data: Any) -> bool:
+    is_offered = hasattr(data, "__arrow_c_stream__") or hasattr(data, "__arrow_c_array__")
+    return is_offered and not isinstance(data, pd.Series)
+
+
+def _as_column(column: Any) -> Any:
+    """Left to itself, pandas would lose the levels of a polars or pyarrow column."""
+    if not _is_arrow(column):
+        return column
+    import pyarrow as pa
+
+    table = column.to_frame() if hasattr(column, "to_frame") else pa.table([column], [""])
+    return as_frame(table).iloc[:, 0].array
 
 
 class Columns:
