@@ -3,7 +3,15 @@
 import argparse
 import warnings
 
-from benchmarks import around_the_fit, measuring, optimum, processes, publishing, same_bits
+from benchmarks import (
+    around_the_fit,
+    formulas,
+    measuring,
+    optimum,
+    processes,
+    publishing,
+    same_bits,
+)
 from benchmarks.baseline import Baseline
 
 GROUPS = {
@@ -18,6 +26,7 @@ GROUPS = {
         same_bits.descent,
         around_the_fit.scale,
         around_the_fit.random_stream,
+        formulas.model_matrix,
         optimum.converged,
         optimum.estimator,
         processes.reading,
