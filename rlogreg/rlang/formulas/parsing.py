@@ -172,6 +172,8 @@ class _Parser:
             return self._unquoted(token)
         if token.text in syntax.RESERVED:
             self._refuse(token, "R reserves this word; a column of that name needs backticks")
+        if token.text in (*_INFIX, ")", ",", "~"):
+            self._refuse(token, "expected a name, a number or a call")
         if token.kind != "name" or syntax.quote_name(token.text) != token.text:
             self._refuse(token)
         return token.text

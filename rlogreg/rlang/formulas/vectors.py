@@ -77,8 +77,8 @@ def as_frame(data: Any) -> pd.DataFrame:
     if isinstance(data, Mapping):
         try:
             return pd.DataFrame({name: _as_column(column) for name, column in data.items()})
-        except (TypeError, ValueError) as error:
-            raise InputError(f"data must hold columns of one length: {error}") from None
+        except (TypeError, ValueError, OverflowError) as error:
+            raise InputError(f"the dict does not make a table: {error}") from None
     if not (_is_arrow(data) and hasattr(data, "schema")):
         raise InputError(
             f"data must be a data frame or a dict of columns, not {type(data).__name__}"
@@ -176,7 +176,10 @@ def _vector(column: pd.Series, name: str) -> Vector:
         if kind != "O" or held not in (*_NUMBERS, "boolean"):
             _refuse(column, name)
         kind = {"boolean": "b", "integer": "i"}.get(held, "f")
-    values = column.to_numpy(np.float64, na_value=np.nan)
+    try:
+        values = column.to_numpy(np.float64, na_value=np.nan)
+    except OverflowError:
+        raise InputError(f"column {name!r} holds an integer too large for a double") from None
     if kind == "b":
         return Numbers(values, "logical")
     is_integer = kind != "f" and not (np.abs(values) > LARGEST_INTEGER).any()

@@ -22,9 +22,9 @@ def judge(r):
 @pytest.mark.parametrize(
     ("source", "formula"),
     [
-        ("MASS::birthwt", "low ~ age + lwt + factor(race) * smoke + I(ptl > 0) + log(bwt)"),
-        ("MASS::synth.tr", "yc ~ poly(xs, ys, degree = 6, raw = TRUE)"),
-        ("MASS::synth.tr", "yc ~ polym(xs, ys, degree = 6, raw = TRUE)"),
+        ("infert", "case ~ age + education + factor(induced) * spontaneous + I(parity > 1)"),
+        ("faithful", "~ poly(eruptions, waiting, degree = 6, raw = TRUE)"),
+        ("faithful", "~ polym(eruptions, waiting, degree = 6, raw = TRUE)"),
         ("as.data.frame(Titanic)", "Survived ~ Class * Sex + Age"),
         ("airquality", "I(Ozone > 60) ~ . - Day + scale(Solar.R) + factor(Month)"),
         ("mtcars", "factor(am) ~ .^2"),
@@ -167,6 +167,7 @@ def test_a_column_of_any_type_can_be_subtracted():
         ("~ a.bb", "needs a column 'a.bb'.* Did you mean 'a.b'"),
         ("~ a b", "cannot have 'b' at character 5: .* backticks"),
         ("~ `a b", "quote is not closed"),
+        ("~ log(x,)", r"cannot have '\)' at character 9: expected a name, a number"),
         ("~ log(x", "ends too soon"),
         ("x + f", "has no ~"),
         ("y ~ x ~ f", "cannot have '~' at character 7"),
@@ -212,7 +213,9 @@ def test_a_long_sum_is_not_deep():
     ("data", "message"),
     [
         (np.ones((2, 2)), "must be a data frame or a dict of columns, not ndarray"),
-        ({"x": [1, 2], "z": [1]}, "columns of one length"),
+        ({"x": [1, 2], "z": [1]}, "does not make a table: .* same length"),
+        ({"x": [10**400]}, "too large"),
+        ({"x": pd.Series([10**400], dtype=object)}, "too large"),
         ({"x": []}, "no rows"),
         ({"g": ["a", "b" * 1000]}, "limit of 1,000 characters"),
         ({"": [1]}, "column named ''"),
