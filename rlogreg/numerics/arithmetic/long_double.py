@@ -22,6 +22,7 @@ _U = np.uint64
 _NONE, _ONE, _TOP = _U(0), _U(1), _U(1 << 63)
 _HALF_WORD, _LOW_HALF = _U(32), _U((1 << 32) - 1)
 _FRACTION_BITS = _U((1 << 52) - 1)
+_SMALLEST_NORMAL, _INFINITY = _U(1 << 52), _U(0x7FF << 52)
 ZERO_EXPONENT = -(1 << 40)  # below every other, so that `add` needs no case for zero
 
 
@@ -76,6 +77,22 @@ def add(a: Extended, b: Extended) -> Extended:
         rest = (word << _U(63)) | (rest >> _ONE) | (rest & _ONE)
         return _rounded(_TOP | (word >> _ONE), rest, a[1] + 1)
     return _rounded(word, rest, a[1])
+
+
+@inlined
+def add_small(a: Extended, x: float) -> tuple[Any, bool]:
+    """The word of a + x, and whether it holds: x is positive and normal, and a's exponent stays.
+
+    That is so for nearly every term of a long sum, and the next term need only wait for the word.
+    """
+    bits = bits_of(x)
+    shift = a[1] - (np.int64(bits >> _U(52)) - 1086)
+    word, within = (bits << _U(11)) | _TOP, _U(shift & 63)
+    rest = word << (_U(64) - within & _U(63))
+    total = a[0] + ((word >> within) + _U(rest > _TOP))
+    total += total & _U(rest == _TOP)
+    is_normal = bits - _SMALLEST_NORMAL < _INFINITY - _SMALLEST_NORMAL
+    return total, bool(is_normal & (_U(shift - 1) < _U(63)) & (total >= a[0]))
 
 
 @inlined

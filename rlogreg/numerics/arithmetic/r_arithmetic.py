@@ -127,11 +127,15 @@ def _recalled(state: Any) -> LongSum:
 @routine
 def add_losses(losses: Floats, rows: int, state: Any) -> None:
     """Continue the sum that the record `state` holds in its LONG_SUM_FIELDS."""
-    total = _recalled(state)
+    word, exponent, not_finite = _recalled(state)
     for i in range(rows):
-        total = _plus(total, losses[i])
-    state.word, state.not_finite = total[0], total[2]
-    state.exponent = total[1] - long_double.ZERO_EXPONENT
+        quick, holds = long_double.add_small((word, exponent), losses[i])
+        if holds:
+            word = quick
+        else:
+            word, exponent, not_finite = _plus((word, exponent, not_finite), losses[i])
+    state.word, state.not_finite = word, not_finite
+    state.exponent = exponent - long_double.ZERO_EXPONENT
 
 
 @routine
