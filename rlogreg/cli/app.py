@@ -68,7 +68,7 @@ def overview(
 @app.command()
 def demo() -> None:
     """Run the tutorial's job on iris, as R does after set.seed(1)."""
-    from rlogreg.cli.demo import run
+    from rlogreg.cli.commands.demo import run
 
     run()
 
@@ -93,7 +93,7 @@ def fit(
     name: Object = None,
 ) -> None:
     """Fit one class against the rest, for each class of a table."""
-    from rlogreg.cli.fit import run
+    from rlogreg.cli.commands.fit import run
 
     reading = TableOptions(decimal, header, encoding, name)
     run(data, target, Lambda, features or [], drop or [], solver, out, as_json, reading)
@@ -118,7 +118,7 @@ def predict(
     name: Object = None,
 ) -> None:
     """Give a label and the probabilities for each row, as CSV."""
-    from rlogreg.cli.predict import run
+    from rlogreg.cli.commands.predict import run
 
     reading = TableOptions(decimal, header, encoding, name)
     run(model, data, features or [], drop or [], keep or [], out, reading)
@@ -165,7 +165,7 @@ def audit(
     name: Object = None,
 ) -> None:
     """Judge whether the port gives what R gives, and write reports."""
-    from rlogreg.cli.audit import run
+    from rlogreg.cli.commands.audit import run
 
     passed = run(
         out,
@@ -188,7 +188,7 @@ def audit(
 @app.command()
 def doctor() -> None:
     """Check this installation, and say how to mend it."""
-    from rlogreg.cli.doctor import run
+    from rlogreg.cli.commands.doctor import run
 
     raise typer.Exit(DONE if run() else NOT_EQUIVALENT)
 

@@ -43,7 +43,7 @@ def test_a_failure_is_one_line_and_never_a_verdict(
 
 
 def test_doctors_verdict_is_status_1(capsys, monkeypatch):
-    monkeypatch.setattr("rlogreg.cli.doctor.run", lambda: False)
+    monkeypatch.setattr("rlogreg.cli.commands.doctor.run", lambda: False)
     assert command(capsys, "doctor") == (1, "", "")
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from rlogreg.cli import terminal
-from rlogreg.cli.fit import print_coefficients, warn_if_poor
+from rlogreg.cli.commands.fit import print_coefficients, warn_if_poor
 from rlogreg.faces.r_functions import j_line
 from rlogreg.files.tables.opening import load_iris
 from rlogreg.model.training import train_one_vs_all
