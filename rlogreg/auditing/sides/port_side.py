@@ -184,7 +184,7 @@ def _fit(name: str, case: Case, X: Any, y: Any, fits: int | None) -> _Fit:
 def _call(name: str, **arguments: Any) -> Any:
     try:
         return getattr(rlogreg, name)(**arguments)
-    except (RlogregError, MemoryError):
+    except (RlogregError, MemoryError, ImportError, OSError, EOFError):  # no fault of the numbers
         raise
     except (Exception, SystemExit) as error:
         raise _Failure(f"{name} ended with {error!r:.200}") from None
