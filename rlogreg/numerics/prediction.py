@@ -63,8 +63,12 @@ def predict(
     *,
     want_scores: bool = False,
     rank_by_score: bool = False,
+    is_binary: bool = False,
 ) -> Prediction:
-    """Apply each row of theta to X, behind a column of ones if theta has room for one."""
+    """Apply each row of theta to X, behind a column of ones if theta has room for one.
+
+    If a single row `is_binary`, its class wins from a probability of 0.5 up, and else class 1.
+    """
     rows, (classes, columns) = len(X), theta.shape
     block = block_rows(rows, columns)
     theta = np.array(theta, order="C")
@@ -77,9 +81,10 @@ def predict(
         )
 
     row_work = columns + classes * (columns / 4 + 8)
-    return Prediction(
-        values, winners, workers.over_rows(part, operator.and_, rows, row_work, block)
-    )
+    is_finite = workers.over_rows(part, operator.and_, rows, row_work, block)
+    if is_binary:
+        winners[:] = values[0] < (0.0 if want_scores else 0.5)
+    return Prediction(values, winners, is_finite)
 
 
 def scores(X: Floats, theta: Floats, workers: Workers) -> Floats:

@@ -8,7 +8,7 @@ import math
 import numpy as np
 
 from rlogreg.arrays import Floats
-from rlogreg.errors import FeaturesTooLargeError, OptimError, option
+from rlogreg.errors import FeaturesTooLargeError, InputError, OptimError, option
 from rlogreg.model import limits
 from rlogreg.model.optim_call import ORIGINAL
 from rlogreg.model.outcome import STOPS, Outcome, Stop
@@ -28,6 +28,8 @@ _HUGE_FEATURE = 1e12  # with smaller ones, it is the script's own settings that 
 
 
 def solve(task: Task, workers: Workers, progress: Progress) -> Solution:
+    if task.weights is not None:
+        raise InputError(f"R's functions take no weights; use {option('solver', 'converged')}")
     rows, features = task.X.shape
     limits.check_r_size(rows, features, min(task.fits, workers.count))
     packed = tiles.aligned(tiles.padded(rows) // LANES, features + 1, LANES)

@@ -24,6 +24,7 @@ class Task(NamedTuple):
     fits: int
     Lambda: float
     call: OptimCall = ORIGINAL
+    weights: Floats | None = None  # of the rows, all above 0
 
 
 class Solution(NamedTuple):

@@ -35,6 +35,9 @@ def solve(task: Task, workers: Workers, progress: Progress) -> Solution:
         progress(len(finished) / task.fits)
         return optimum.par, Outcome.of(optimum, stop, math.nan if stop is Stop.UNPROVEN else 0.0)
 
-    surface = Surface(task.X, surveyed(task, workers).largest, task.Lambda, workers)
+    Lambda, weights = task.Lambda, task.weights
+    if weights is not None:  # a weight of 2 counts as two rows, against the penalty too
+        Lambda, weights = Lambda / weights.mean(), weights / weights.mean()
+    surface = Surface(task.X, surveyed(task, workers).largest, Lambda, workers, weights)
     thetas, outcomes = zip(*surface.for_each(fit, task.fits, 8), strict=True)
     return Solution(np.array(thetas), outcomes, None)

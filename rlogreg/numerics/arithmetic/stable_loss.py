@@ -9,7 +9,7 @@ import math
 
 from rlogreg.arrays import Floats, Input
 from rlogreg.numerics.arithmetic.exponential import nearly_exp
-from rlogreg.numerics.native.compiling import routine
+from rlogreg.numerics.native.compiling import inlined, routine
 from rlogreg.numerics.native.simd import (
     LANES,
     if_greater,
@@ -41,6 +41,22 @@ def decay_from_exp(e: Floats, rows: int, decay: Floats) -> None:
         store(decay, i, if_greater(_FAINT, smaller, _FAINT, smaller))
 
 
+@inlined
+def _make_padding_lossless(z: Floats, rows: int, decay: Floats) -> None:
+    for i in range(rows, (rows + LANES - 1) // LANES * LANES):
+        z[i], decay[i] = -_FAR, _FAINT
+
+
+@routine
+def weighted_loss(z: Floats, y: Input, weights: Floats, rows: int, decay: Floats) -> float:
+    """As `stable_loss`, but with a weight and so with a log for each row."""
+    _make_padding_lossless(z, rows, decay)
+    total = 0.0
+    for i in range(rows):
+        total += weights[i] * (math.log1p(decay[i]) + z[i] * ((z[i] > 0.0) - y[i]))
+    return total
+
+
 @routine
 def stable_loss(z: Floats, y: Input, rows: int, decay: Floats) -> float:
     """The summed loss of a block of rows, given their decay.
@@ -48,8 +64,7 @@ def stable_loss(z: Floats, y: Input, rows: int, decay: Floats) -> float:
     Past tiles.MAX_ROWS rows, a lane's product of factors up to 2 could overflow.
     y must be zero from `rows` to the end of the last tile, where the rows are made lossless.
     """
-    for i in range(rows, (rows + LANES - 1) // LANES * LANES):
-        z[i], decay[i] = -_FAR, _FAINT
+    _make_padding_lossless(z, rows, decay)
     # One log serves a whole lane: `excess` is the product of its (1 + e), less one.
     linear = excess = spread(0.0)
     for i in range(0, rows, LANES):

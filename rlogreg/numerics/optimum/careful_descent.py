@@ -16,16 +16,19 @@ from rlogreg.numerics.optimum import directions, separation
 from rlogreg.numerics.optimum.careful_step import Position, Problem, Step, newton_step
 from rlogreg.numerics.optimum.certificate import SAFE_MOVE, is_proof
 from rlogreg.numerics.optimum.quick_descent import NEGLIGIBLE_COST, TOLERANCE
+from rlogreg.numerics.optimum.surface import Surface
 
 _MAX_STEPS = 150
 _PRESSURE_TOLERANCE = 1e-10  # relative to the cost
 _LONGEST_STEP = 64.0  # enough to take a row from anywhere to where it is settled
 
 
-def descend(X: Floats, y: Floats, Lambda: float, starts: list[Floats]) -> Result:
+def descend(surface: Surface, y: Floats, starts: list[Floats]) -> Result:
     """From the best of some values of theta."""
+    X, Lambda = surface.X, surface.Lambda
+    shares = (np.ones(len(X)) if surface.weights is None else surface.weights) / len(X)
     penalty = np.append(0.0, np.full(X.shape[1], Lambda / len(X)))
-    problem = Problem(X, np.asarray(y, np.float64), penalty)
+    problem = Problem(X, np.asarray(y, np.float64), shares, penalty)
     positions = (Position.at(problem, theta) for theta in starts)
     here = min(positions, key=lambda each: np.nan_to_num(each.cost, nan=math.inf))
     steps = 0

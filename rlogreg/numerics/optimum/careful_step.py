@@ -29,6 +29,7 @@ _MAX_ROUNDS = 30
 class Problem(NamedTuple):
     X: Floats
     y: Floats
+    shares: Floats  # of each row in the mean: 1 / m, unless the rows have weights
     penalty: Floats  # Lambda / m, or 0 for the intercept
 
     def scores(self, theta: Floats) -> Floats:
@@ -36,9 +37,9 @@ class Problem(NamedTuple):
         return np.nan_to_num(scores, nan=math.nan)  # only an overflow is made finite
 
     def residuals(self, z: Floats) -> Floats:
-        """(h - y) / m, without the cancellation where h is near 1."""
-        residuals: Floats = np.where(z > 0, 1 - self.y - expit(-z), expit(z) - self.y) / len(z)
-        return residuals
+        """Each row's share of h - y, without the cancellation where h is near 1."""
+        residuals: Floats = np.where(z > 0, 1 - self.y - expit(-z), expit(z) - self.y)
+        return residuals * self.shares
 
 
 def _rounding_of(theta: Floats) -> Floats:
@@ -58,13 +59,13 @@ class Position(NamedTuple):
     @classmethod
     def at(cls, problem: Problem, theta: Floats) -> Position:
         z, y = problem.scores(theta), problem.y
-        losses = (np.log1p(np.exp(-np.abs(z))) + z * ((z > 0) - y)) / len(z)
+        losses = (np.log1p(np.exp(-np.abs(z))) + z * ((z > 0) - y)) * problem.shares
         cost = float(losses.sum()) + 0.5 * float((problem.penalty * theta) @ theta)
         margin = -math.log(max(_SETTLED_SHARE * cost, 1e-300)) if cost < 1 else math.inf
         is_settled = (y == (z > 0)) & (np.abs(z) > margin)
         doubts = [np.abs(block) @ _rounding_of(theta) for _, block in directions.blocks(problem.X)]
         sure_margins = (np.abs(z) - np.nan_to_num(np.concatenate(doubts)))[is_settled]
-        settled_loss = float(np.logaddexp(0.0, -sure_margins).sum()) / len(z)
+        settled_loss = float(np.logaddexp(0.0, -sure_margins) @ problem.shares[is_settled])
         return cls(theta, cost, z, settled_loss, is_settled, margin - _LEEWAY)
 
 
@@ -82,7 +83,10 @@ class Step(NamedTuple):
 def newton_step(problem: Problem, here: Position) -> Step:
     X, z, is_heeded = problem.X, here.scores, ~here.is_settled
     h, rest = expit(z), expit(-z)
-    residuals, roots = problem.residuals(z) * is_heeded, np.sqrt(h * rest * is_heeded / len(z))
+    residuals, roots = (
+        problem.residuals(z) * is_heeded,
+        np.sqrt(h * rest * is_heeded * problem.shares),
+    )
     gradient = problem.penalty * here.theta
     for span, block in directions.blocks(X):
         gradient += residuals[span] @ block

@@ -29,6 +29,9 @@ def minimise(surface: Surface, y: Floats, start: Floats | None = None) -> Result
         flat[0] = math.copysign(math.log(NEGLIGIBLE_COST), mean - 0.5)
         return Result(flat, surface.at(flat, target, NO_CURVATURE).cost, 1, 1, Status.SEPARABLE)
     flat[0] = math.log(mean / (1 - mean))
+    if surface.weights is not None:
+        labels = target[: surface.rows]
+        flat[0] = math.log(surface.weights @ labels) - math.log(surface.weights @ (1 - labels))
 
     with np.errstate(all="ignore"):  # a line search rejects wild steps
         b = flat if start is None else surface.from_theta(start)
@@ -40,7 +43,7 @@ def minimise(surface: Surface, y: Floats, start: Floats | None = None) -> Result
             from rlogreg.numerics.optimum import careful_descent
 
             starts = [found.par, flat]
-            found = _after(found, careful_descent.descend(surface.X, y, surface.Lambda, starts))
+            found = _after(found, careful_descent.descend(surface, y, starts))
     return found
 
 
@@ -61,7 +64,7 @@ def _minimise_in_row_space(surface: Surface, y: Floats) -> Result:
     basis, triangle, pivots = qr(centred.T[order], mode="economic", pivoting=True, overwrite_a=True)
     reduced = triangle.T[np.argsort(pivots)]
     largest = survey(reduced, surface.workers).largest
-    inner = minimise(Surface(reduced, largest, surface.Lambda, surface.workers), y)
+    inner = minimise(Surface(reduced, largest, surface.Lambda, surface.workers, surface.weights), y)
     theta = np.zeros(surface.columns)
     theta[1 + order] = basis @ inner.par[1:] * units[order]
     theta[0] = inner.par[0] - theta @ surface.centre

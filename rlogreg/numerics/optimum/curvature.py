@@ -44,12 +44,17 @@ class Cholesky:
         step: Floats = lapack.dpotrs(self._factor, gradient * self._unit)[0] * self._unit
         return step
 
-    def is_accurate(self) -> bool:
+    def is_accurate(self, limit: float = _TRUSTED_CURVATURE) -> bool:
         """Whether every direction has far more curvature than rounding and damping account for."""
         if self._damping > _FIRST_DAMPING or not self._unit.all():
             return False
         least_curvature, _ = lapack.dpocon(self._factor, 1.0)
-        return bool(least_curvature > _TRUSTED_CURVATURE)
+        return bool(least_curvature > limit)
+
+    def inverse_root(self) -> Floats:
+        """A matrix R for which R R' is the inverse of the Hessian."""
+        root: Floats = np.triu(lapack.dtrtri(self._factor)[0]) * self._unit[:, np.newaxis]
+        return root
 
 
 def outline_solver(outline: Floats) -> Solve:

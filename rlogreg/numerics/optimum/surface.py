@@ -16,7 +16,7 @@ import numpy as np
 
 from rlogreg.arrays import Floats, Input
 from rlogreg.numerics.arithmetic import r_arithmetic
-from rlogreg.numerics.arithmetic.stable_loss import decay_from_scores, stable_loss
+from rlogreg.numerics.arithmetic.stable_loss import decay_from_scores, stable_loss, weighted_loss
 from rlogreg.numerics.native import blas
 from rlogreg.numerics.native.compiling import Kernel, inlined, routine
 from rlogreg.numerics.native.simd import (
@@ -45,6 +45,7 @@ _SMALL_PASS = 100_000  # cell visits; below this the passes are mostly Python, w
 _LARGE_PASS = 20_000_000
 _TINY_COLUMNS, _TINY_CELLS = 12, 2000  # no BLAS shares out so little
 _SAMPLE_ROWS = 64
+_UNWEIGHTED = np.empty(0)
 _FIRST_LEVEL_CELLS = 3072  # without a Hessian, a block should stay in the nearest cache
 _HESSIAN_ROWS = 256  # with one, adding up the lanes must be a small share of the work
 
@@ -93,6 +94,7 @@ def _add_gram(tiles: Floats, count: int, gram: Floats) -> None:
 def _accumulate(
     X: Input,
     y: Floats,
+    weights: Floats,
     start: int,
     stop: int,
     frame: Floats,
@@ -115,18 +117,22 @@ def _accumulate(
                 store(tiles, (t, j, 0), (load(tiles, (t, j, 0)) - frame[0, j]) * frame[1, j])
         r_arithmetic.scores(tiles, rows, b, z)
         decay_from_scores(z, rows, decay)
-        loss += stable_loss(z, targets, rows, decay)
+        if len(weights):
+            loss += weighted_loss(z, targets, weights[first:], rows, decay)
+        else:
+            loss += stable_loss(z, targets, rows, decay)
 
         residuals, roots = z, decay  # roots of the weights h (1 - h)
         for i in range(0, rows, LANES):
             e, target = load(decay, i), load(targets, i)
             larger = 1.0 / (1.0 + e)
+            own_share = load(weights, first + i) * share if len(weights) else spread(share)
             smaller = e * larger
             residual = if_greater(load(z, i), 0.0, (1.0 - target) - smaller, smaller - target)
-            store(residuals, i, residual * share)
-            weight = multiply_add(smaller, larger, weight)
+            store(residuals, i, residual * own_share)
+            weight = multiply_add(smaller * larger, own_share, weight)
             if level:
-                store(roots, i, square_root(smaller * larger * share))
+                store(roots, i, square_root(smaller * larger * own_share))
         for j in range(len(b)):
             total = spread(0.0)
             for t in range(count):
@@ -144,16 +150,28 @@ def _accumulate(
                     curvature[1, j] += lane_sum(squares)
         if level == HESSIAN:
             _add_gram(tiles, count, curvature)
-    return loss * share, lane_sum(weight) * share
+    return loss * share, lane_sum(weight)
 
 
 class Surface:
     """The objective for one X and Lambda, and any target."""
 
-    def __init__(self, X: Floats, largest: Floats, Lambda: float, workers: Workers) -> None:
-        """`largest` is the largest magnitude in each column of [1 X]."""
+    def __init__(
+        self,
+        X: Floats,
+        largest: Floats,
+        Lambda: float,
+        workers: Workers,
+        weights: Floats | None = None,
+    ) -> None:
+        """`largest` is the largest magnitude in each column of [1 X].
+
+        `weights` are the rows', above 0 and with a mean of 1.
+        """
         self.X, self.Lambda, self.workers = X, Lambda, workers
         self.rows, self.columns = len(X), int(X.shape[1]) + 1
+        self.weights = weights
+        self._weights = _UNWEIGHTED if weights is None else self.padded_target(weights)
         # A median, because an outlier that the fit ignores must not drag the centre away.
         sample = np.sort(X[:: max(1, self.rows // _SAMPLE_ROWS)], axis=0)
         self._frame = np.zeros((2, self.columns))
@@ -211,7 +229,17 @@ class Surface:
             tiles = space[2 * block :].reshape(-1, n, LANES)
             sums = np.zeros(n), np.zeros(((0, 2, n)[level], n))
             loss, weight = _accumulate(
-                self.X, target, start, stop, self._frame, b, level, tiles, scratch, *sums
+                self.X,
+                target,
+                self._weights,
+                start,
+                stop,
+                self._frame,
+                b,
+                level,
+                tiles,
+                scratch,
+                *sums,
             )
             return Point(b, loss, weight, *sums)
 
