@@ -33,7 +33,7 @@ class ConvergenceWarning(UserWarning):
 
 
 class InputWarning(UserWarning):
-    """A file could be read in two ways. The message says which was taken."""
+    """Input was left out, or could be read in two ways. The message says what was done."""
 
 
 def warn_of_input(message: str) -> None:

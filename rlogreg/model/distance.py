@@ -9,7 +9,7 @@ import numpy as np
 
 from rlogreg.arrays import Floats, Integers
 from rlogreg.model.fitted import Model
-from rlogreg.model.outcome import Outcome, Stop
+from rlogreg.model.outcome import WITHOUT_MINIMUM, Outcome, Stop
 from rlogreg.model.solvers.table import CONVERGED
 from rlogreg.model.solvers.task import Progress
 from rlogreg.model.training import class_task, solve_classes
@@ -25,12 +25,18 @@ class Distance(NamedTuple):
 
     optimum_cost: Floats  # the infimum, where no minimum exists; NaN if it is not proved
     cost_above_optimum: Floats
-    labels_changed: Integers  # rows given this class that the optimum gives another
+    labels_changed: Integers  # rows given this class that the optimum gives another; all, if binary
     minimum_exists: list[bool]
 
 
 def measure(
-    X: Floats, codes: Integers, theta: Floats, Lambda: float, progress: Progress | None = None
+    X: Floats,
+    codes: Integers,
+    theta: Floats,
+    Lambda: float,
+    progress: Progress | None = None,
+    *,
+    is_binary: bool = False,
 ) -> Distance:
     """For a theta that predicts as R does."""
     workers = Workers()
@@ -38,10 +44,12 @@ def measure(
     best = solve_classes(task, CONVERGED, workers, progress)
     surface = Surface(X, tiles.survey(X, workers).largest, Lambda, workers)
     costs = [converged.stable_cost(surface, task.target(k), row) for k, row in enumerate(theta)]
-    given = prediction.predict(X, theta, workers).winners
-    ideal = prediction.predict(X, best.theta, workers, want_scores=True).winners
+    given = prediction.predict(X, theta, workers, is_binary=is_binary).winners
+    ideal = prediction.predict(
+        X, best.theta, workers, want_scores=True, is_binary=is_binary
+    ).winners
     lowest = _proved_costs(best.outcomes)
-    changed = np.bincount(given[given != ideal], minlength=len(theta))
+    changed = np.bincount(np.minimum(given[given != ideal], len(theta) - 1), minlength=len(theta))
     return Distance(lowest, np.maximum(costs - lowest, 0.0), changed, _have_minima(best.outcomes))
 
 
@@ -55,7 +63,9 @@ def of_model(model: Model, progress: Progress | None = None) -> Distance | None:
     if training is None or training.tiles is None or training.codes is None or model.Lambda is None:
         return None
     X = tiles.unpack(training.tiles, len(training.codes))
-    return measure(X, training.codes, model.theta, model.Lambda, progress)
+    return measure(
+        X, training.codes, model.theta, model.Lambda, progress, is_binary=model.is_binary
+    )
 
 
 def _proved_costs(optima: Sequence[Outcome]) -> Floats:
@@ -63,7 +73,7 @@ def _proved_costs(optima: Sequence[Outcome]) -> Floats:
 
 
 def _have_minima(optima: Sequence[Outcome]) -> list[bool]:
-    return [outcome.stop in (Stop.CONVERGED, Stop.CAP, Stop.UNPROVEN) for outcome in optima]
+    return [outcome.stop not in WITHOUT_MINIMUM for outcome in optima]
 
 
 def in_words(

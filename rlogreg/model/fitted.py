@@ -13,6 +13,7 @@ from rlogreg.errors import InputError
 from rlogreg.model import alignment, inputs, limits
 from rlogreg.model.optim_call import ORIGINAL, OptimCall
 from rlogreg.model.outcome import Outcome
+from rlogreg.model.recipe import NO_RECIPE, Recipe, check_no_infinity, spread_over
 from rlogreg.model.solvers.table import Solver, solver_named
 from rlogreg.numerics import prediction
 from rlogreg.numerics.native.threads import Workers
@@ -41,13 +42,18 @@ class Model:
 
     classes: NDArray[Any]
     features: tuple[str, ...] | None
-    theta: Floats  # a row per class, intercept first
+    theta: Floats  # a row per fit, intercept first
     Lambda: float | None
     solver: str
     outcomes: tuple[Outcome, ...] | None
     training: Training | None
     # Older pickles lack what follows, and so find these defaults.
     call: OptimCall = ORIGINAL
+    recipe: Recipe = NO_RECIPE
+    target: str | None = None
+    """The name of the column of labels."""
+    standard_errors: Floats | None = None
+    """Shaped as theta, at Lambda 0. NaN where there is none."""
 
     def without_X_and_y(self) -> Model:
         if self.training is None:
@@ -59,6 +65,15 @@ class Model:
         return solver_named(self.solver)
 
     @property
+    def is_binary(self) -> bool:
+        """Whether one fit decides between two classes, the first of which is the positive one."""
+        return len(self.theta) < len(self.classes)
+
+    @property
+    def fitted_classes(self) -> NDArray[Any]:
+        return self.classes[: len(self.theta)]
+
+    @property
     def feature_count(self) -> int:
         return int(self.theta.shape[1]) - 1
 
@@ -68,7 +83,18 @@ class Model:
         return ["(Intercept)", *(self.features or numbered)]
 
     def predict(self, X: Any, *, want_scores: bool = False) -> prediction.Prediction:
-        X = alignment.with_columns(X, self.features)
+        """From raw rows. One that a formula finds incomplete gets NaN, and the winner -1."""
+        if (design := self.recipe.design) is None:
+            return self._predict(alignment.with_columns(X, self.features), want_scores)
+        matrix, kept = design.apply(X)
+        check_no_infinity(matrix, design.columns, kept)
+        found = self._predict(matrix, want_scores)
+        return found._replace(
+            values=spread_over(kept, found.values, np.nan),
+            winners=spread_over(kept, found.winners, -1),
+        )
+
+    def _predict(self, X: Any, want_scores: bool) -> prediction.Prediction:
         matrix = inputs.as_matrix(X)
         if matrix.shape[1] != self.feature_count:
             hint = "; give a single row as [row]" if inputs.as_doubles(X, "X").ndim == 1 else ""
@@ -77,11 +103,12 @@ class Model:
             )
         limits.check_prediction_size(len(matrix), len(self.classes))
         result = prediction.predict(
-            matrix,
+            self.recipe.scaled(matrix),
             self.theta,
             Workers(),
             want_scores=want_scores,
             rank_by_score=self.fitted_by.ranks_by_score,
+            is_binary=self.is_binary,
         )
         if not result.is_finite:
             inputs.check_finite(matrix, "X", inputs.column_names(X))

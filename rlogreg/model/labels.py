@@ -11,7 +11,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from rlogreg.arrays import Integers
-from rlogreg.errors import InputError
+from rlogreg.errors import InputError, listing, option
 from rlogreg.model.alignment import is_arrow_column, is_frame, named_columns
 from rlogreg.model.inputs import has_mask
 from rlogreg.rlang.spelling import spell_number
@@ -19,13 +19,16 @@ from rlogreg.rlang.spelling import spell_number
 _PLAUSIBLE_CLASSES = 100
 
 
-def encode(y: Any) -> tuple[NDArray[Any], Integers]:
-    """The classes in order of first appearance, and each row's position among them."""
+def encode(y: Any, *, allow_missing: bool = False) -> tuple[NDArray[Any], Integers]:
+    """The classes in order of first appearance, and each row's position among them.
+
+    A missing label, if allowed, has the position -1.
+    """
     try:
         codes, classes = pd.factorize(_as_column(y))
     except TypeError as error:
         raise InputError(f"y must hold one label per row ({error})") from None
-    if len(codes) and codes.min() < 0:
+    if not allow_missing and len(codes) and codes.min() < 0:
         raise InputError(
             f"y has a missing label at row {codes.argmin() + 1}; drop or label the row"
         )
@@ -63,6 +66,40 @@ def _as_column(y: Any) -> Any:
 def from_values(values: Sequence[Any]) -> NDArray[Any]:
     """Stored classes as the array that `encode` would give."""
     return np.asarray(_as_column(list(values)))
+
+
+def positions(classes: NDArray[Any], wanted: NDArray[Any]) -> Integers:
+    """Where each wanted label stands among the classes, or -1.
+
+    A label also matches its spelling, since files and the command line lose the type.
+    """
+    known: dict[Any, int] = {}
+    for keys in (as_python(classes), spell(classes), spell_as_dimnames(classes)):
+        for k, key in enumerate(keys):
+            known.setdefault(key, k)
+    keys_of_wanted = zip(as_python(wanted), spell(wanted), spell_as_dimnames(wanted), strict=True)
+    found = (next((known[key] for key in keys if key in known), -1) for keys in keys_of_wanted)
+    return np.fromiter(found, np.int64, len(wanted))
+
+
+def against_the_rest(
+    classes: NDArray[Any], codes: Integers, positive: Any
+) -> tuple[NDArray[Any], Integers]:
+    """Two classes: the positive one, and then the other one or a name for all others."""
+    if np.ndim(positive) or (k := positions(classes, from_values([positive]))[0]) < 0:
+        raise InputError(
+            f"{option('positive', positive)} is none of the labels, which are "
+            f"{listing(spell(classes))}"
+        )
+    if len(classes) == 2:
+        pair = classes[[k, 1 - k]]
+    else:
+        pair = np.array([as_python(classes)[k], name_of_the_rest(classes[[k]])], object)
+    return pair, (codes != k).astype(np.int64)
+
+
+def name_of_the_rest(positive: NDArray[Any]) -> str:
+    return f"not {spell(positive)[0]}"
 
 
 def check_not_continuous(

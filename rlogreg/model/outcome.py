@@ -20,6 +20,7 @@ class Stop(StrEnum):
     DEGENERATE = "degenerate simplex"
 
 
+WITHOUT_MINIMUM = (Stop.SEPARABLE, Stop.PARTLY_SEPARABLE, Stop.ONE_CLASS)
 STOPS = {
     Status.SATISFIED: Stop.CONVERGED,
     Status.SEPARABLE: Stop.SEPARABLE,

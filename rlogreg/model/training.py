@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -10,11 +11,15 @@ from rlogreg.arrays import Floats, Integers
 from rlogreg.model import alignment, inputs, labels, limits
 from rlogreg.model.fitted import Model, Training
 from rlogreg.model.optim_call import ORIGINAL, OptimCall
-from rlogreg.model.outcome import Outcome
+from rlogreg.model.outcome import WITHOUT_MINIMUM, Outcome
 from rlogreg.model.solvers.table import Solver, solver_named
 from rlogreg.model.solvers.task import Progress, Solution, Task
 from rlogreg.numerics import prediction
 from rlogreg.numerics.native.threads import Workers
+from rlogreg.numerics.native.tiles import survey
+from rlogreg.numerics.optimum import uncertainty
+from rlogreg.numerics.optimum.converged import MAX_CAREFUL_COLUMNS
+from rlogreg.numerics.optimum.surface import Surface
 
 
 def train_one(
@@ -36,23 +41,60 @@ def train_one_vs_all(
     progress: Progress | None = None,
     *,
     call: OptimCall = ORIGINAL,
+    positive: Any = None,
+    weights: Floats | None = None,
     keep_training: bool = True,
 ) -> Model:
+    """With a `positive` label, only that class is fitted."""
     matrix, features, Lambda = inputs.as_matrix(X), inputs.column_names(X), inputs.as_lambda(Lambda)
     classes, codes = labels.encode(y)
     inputs.check_rows(len(matrix), len(codes))
     alignment.check_row_order(X, y)
     labels.check_not_continuous(classes, len(codes), "y")
+    is_binary = positive is not None
+    if is_binary:
+        classes, codes = labels.against_the_rest(classes, codes, positive)
     if keep_training:
         limits.check_prediction_size(len(codes), len(classes))
-    training, chosen, workers = None, solver_named(solver), Workers()
-    task = class_task(matrix, features, codes, len(classes), Lambda)._replace(call=call)
+    training, errors = None, None
+    chosen, workers = solver_named(solver), Workers()
+    task = class_task(matrix, features, codes, 1 if is_binary else len(classes), Lambda)
+    task = task._replace(call=call, weights=weights)
     theta, outcomes, tiles = solve_classes(task, chosen, workers, progress)
     if keep_training:
-        fitted = prediction.predict(matrix, theta, workers, rank_by_score=chosen.ranks_by_score)
+        fitted = prediction.predict(
+            matrix, theta, workers, rank_by_score=chosen.ranks_by_score, is_binary=is_binary
+        )
         kept_codes = None if tiles is None else codes
         training = Training(fitted.values, fitted.winners, inputs.row_index(X), kept_codes, tiles)
-    return Model(classes, features, theta, Lambda, solver, outcomes, training, call)
+        errors = _standard_errors(matrix, theta, outcomes, workers) if Lambda == 0 else None
+    name = getattr(y, "name", None)
+    return Model(
+        classes,
+        features,
+        theta,
+        Lambda,
+        solver,
+        outcomes,
+        training,
+        call,
+        target=name if isinstance(name, str) and name else None,
+        standard_errors=errors,
+    )
+
+
+def _standard_errors(
+    X: Floats, theta: Floats, outcomes: Sequence[Outcome], workers: Workers
+) -> Floats:
+    """Taken now, because a model does not keep X."""
+    errors = np.full(theta.shape, np.nan)
+    wanted = [k for k, outcome in enumerate(outcomes) if outcome.stop not in WITHOUT_MINIMUM]
+    if wanted and theta.shape[1] <= min(len(X), MAX_CAREFUL_COLUMNS):
+        surface = Surface(X, survey(X, workers).largest, 0.0, workers)
+        errors[wanted] = surface.for_each(
+            lambda own, k: uncertainty.standard_errors(own, theta[wanted[k]]), len(wanted), 1
+        )
+    return errors
 
 
 def class_task(

@@ -1,0 +1,1 @@
+"""The steps around a fit: from a table to a model, and from a model to its tables."""
