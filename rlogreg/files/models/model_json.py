@@ -19,11 +19,15 @@ from rlogreg.files.atomic import replacing
 from rlogreg.model import labels
 from rlogreg.model.fitted import Model
 from rlogreg.model.inputs import as_lambda
+from rlogreg.model.optim_call import ORIGINAL, OptimCall
 from rlogreg.model.outcome import Outcome, Stop
+from rlogreg.model.recipe import Recipe
 from rlogreg.model.solvers.table import solver_named
 
 FORMAT = "rlogreg-model"
-VERSION = 1
+VERSION = 2
+_OPTIONAL = ("target", "standard_errors", "optim", "positive", "formula", "centres", "scales")
+_INFINITIES = (math.inf, -math.inf)
 
 # Labels that JSON has no type for. A datetime is also a date, so it comes first.
 _TAGGED: dict[str, tuple[type, Callable[[str], Any]]] = {
@@ -37,10 +41,23 @@ _TAGGED: dict[str, tuple[type, Callable[[str], Any]]] = {
 
 def describe(model: Model) -> dict[str, Any]:
     """Python writes the shortest digits that read back as the same double."""
+    outcomes, recipe, errors = model.outcomes or (), model.recipe, model.standard_errors
+    classes = [_label_to_json(label) for label in labels.as_python(model.classes)]
+    since_version_2: dict[str, Any] = {}
+    if model.call != ORIGINAL:
+        since_version_2["optim"] = _call_to_json(model.call)
+    if model.is_binary:
+        since_version_2["positive"] = classes[0]
+    if recipe.design is not None:
+        since_version_2["formula"] = recipe.design.to_json()
+    if recipe.centres is not None and recipe.scales is not None:
+        since_version_2.update(centres=recipe.centres.tolist(), scales=recipe.scales.tolist())
+    # A model that version 1 can hold is written as that, so that older releases can read it.
+    is_newer = since_version_2 or any(each.stop is Stop.UNPROVEN for each in outcomes)
     return {
         "format": FORMAT,
-        "version": VERSION,
-        "classes": [_label_to_json(label) for label in labels.as_python(model.classes)],
+        "version": VERSION if is_newer else 1,
+        "classes": classes,
         "features": model.features,
         "theta": model.theta.tolist(),
         "lambda": model.Lambda,
@@ -48,9 +65,21 @@ def describe(model: Model) -> dict[str, Any]:
         "fits": model.outcomes
         and [
             {name: finite_or_null(value) for name, value in dataclasses.asdict(outcome).items()}
-            for outcome in model.outcomes
+            for outcome in outcomes
         ],
+        "target": model.target,
+        "standard_errors": None
+        if errors is None
+        else [list(map(finite_or_null, row)) for row in errors.tolist()],
+        **since_version_2,
     }
+
+
+def _call_to_json(call: OptimCall) -> dict[str, Any]:
+    control = {
+        name: _label_to_json(x) if x in _INFINITIES else x for name, x in call.control.items()
+    }
+    return {**dataclasses.asdict(call), "control": control}
 
 
 def finite_or_null(value: Any) -> Any:
@@ -64,29 +93,86 @@ def save(model: Model, path: Path) -> None:
 
 
 def load(path: Path) -> Model:
+    return from_text(path.read_bytes())
+
+
+def from_text(text: str | bytes) -> Model:
     try:
-        record = json.loads(path.read_bytes())
+        record = json.loads(text)
     except (ValueError, RecursionError) as error:
         raise InputError(f"it is damaged or is not JSON ({error})") from None
     if not isinstance(record, dict) or record.get("format") != FORMAT:
         raise InputError("it is not an rlogreg model")
     version = _field(record, "version", lambda number: _typed(number, int))
-    if version != VERSION:
+    if not 1 <= version <= VERSION:
         raise InputError(
-            f"it has format version {version}, and this rlogreg reads version {VERSION}"
+            f"it has format version {version}, and this rlogreg reads versions 1 to {VERSION}"
             + ("; upgrade rlogreg to read the newer file" if version > VERSION else "")
         )
+    record = {**dict.fromkeys(_OPTIONAL), **record}
     classes = _field(record, "classes", _classes)
-    theta = _field(record, "theta", lambda rows: _theta(rows, len(classes)))
+    is_binary = _field(record, "positive", lambda label: _is_first_of_two(label, record), True)
+    fits = 1 if is_binary else len(classes)
+    theta = _field(record, "theta", lambda rows: _theta(rows, fits))
+    n = theta.shape[1]
+    features = _field(record, "features", lambda names: _each(names, n - 1, _name), True)
     return Model(
         classes,
-        _field(record, "features", lambda names: _each(names, theta.shape[1] - 1, _name), True),
+        features,
         theta,
         _field(record, "lambda", lambda number: as_lambda(_number(number)), True),
         _field(record, "solver", lambda name: solver_named(name).name),
-        _field(record, "fits", lambda fits: _each(fits, len(classes), _outcome), True),
+        _field(record, "fits", lambda items: _each(items, fits, _outcome), True),
         None,
+        _field(record, "optim", _call, True) or ORIGINAL,
+        _recipe(record, features, n - 1),
+        _field(record, "target", _name, True),
+        _field(record, "standard_errors", lambda rows: _errors(rows, fits, n), True),
     )
+
+
+def _is_first_of_two(label: Any, record: dict[str, Any]) -> bool:
+    first, _ = record["classes"]
+    if label != first:
+        raise ValueError
+    return True
+
+
+def _call(stored: Any) -> OptimCall:
+    control = {
+        name: _label_from_json(x) if isinstance(x, dict) else x
+        for name, x in _typed(stored["control"], dict).items()
+    }
+    return OptimCall.of(stored["method"], control, stored["start"], stored["gradient"])
+
+
+def _recipe(record: dict[str, Any], features: tuple[str, ...] | None, count: int) -> Recipe:
+    design = centres = scales = None
+    if record["formula"] is not None:
+        from rlogreg.rlang.formulas.design import Design
+
+        design = Design.from_json(record["formula"])
+        if design.columns != features or design.response_name is None:
+            raise InputError("it is damaged: its formula does not give its features and labels")
+    if record["centres"] is not None or record["scales"] is not None:
+        centres = _field(record, "centres", lambda row: _finite(row, count, -math.inf))
+        scales = _field(record, "scales", lambda row: _finite(row, count, 0.0))
+    return Recipe(design, centres, scales)
+
+
+def _finite(items: Any, count: int, above: float) -> Any:
+    values = np.array(_each(items, count, _number))
+    if not ((values > above) & (values < math.inf)).all():
+        raise ValueError
+    return values
+
+
+def _errors(rows: Any, count: int, n: int) -> Any:
+    return np.array(_each(rows, count, lambda row: _each(row, n, _number_or_nan)))
+
+
+def _number_or_nan(value: Any) -> float:
+    return math.nan if value is None else _number(value)
 
 
 def _field(
@@ -133,12 +219,9 @@ def _theta(rows: Any, count: int) -> Any:
 
 
 def _outcome(fit: Any) -> Outcome:
-    cost, fall = (
-        math.nan if fit[name] is None else _number(fit[name]) for name in ("cost", "estimated_fall")
-    )
-    costs, gradients, code = (
-        _typed(fit[name], int) for name in ("cost_calls", "gradient_calls", "code")
-    )
+    cost, fall = _number_or_nan(fit["cost"]), _number_or_nan(fit["estimated_fall"])
+    costs, code = _typed(fit["cost_calls"], int), _typed(fit["code"], int)
+    gradients = _typed(fit["gradient_calls"], int, type(None))
     return Outcome(cost, costs, gradients, code, Stop(fit["stop"]), fall)
 
 

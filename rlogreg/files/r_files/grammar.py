@@ -121,8 +121,8 @@ class Parser:
             form.integer()
             yield self._pass_over(form.count())
             return self._remember(opaque("environment"))
-        # A vector without attributes is neither a table nor a fit.
-        is_of_use = depth > 0 or flags & _HAS_ATTRIBUTES
+        # A vector without attributes is seldom the one wanted, so it is not kept on speculation.
+        is_of_use = depth > 0 or flags & _HAS_ATTRIBUTES or self._allowance == math.inf
         kind, data = yield from self._content(flags, depth if is_of_use else _DEEPEST)
         attributes = yield from self._attributes(flags, depth)
         return RValue(kind, data, attributes) if depth < _DEEPEST else opaque("deeply nested list")
