@@ -10,13 +10,28 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from rlogreg import OneVsAllClassifier, OneVsAllFunction
+from rlogreg import InputError, OneVsAllClassifier, OneVsAllFunction
+
+# R's functions have no weights, so with solver="r" these checks must meet a refusal.
+NEED_WEIGHTS = {
+    "check_class_weight_classifiers",
+    "check_classifiers_one_label_sample_weights",
+    "check_sample_weight_equivalence_on_dense_data",
+    "check_sample_weight_equivalence_on_sparse_data",
+    "check_sample_weights_list",
+    "check_sample_weights_not_overwritten",
+}
 
 
 @parametrize_with_checks([OneVsAllClassifier(), OneVsAllClassifier(solver="r")])
 def test_scikit_learns_checks(estimator, check, monkeypatch):
     monkeypatch.setenv("SCIPY_ARRAY_API", "1")  # or one check skips itself
-    check(estimator)
+    if estimator.solver == "r" and check.func.__name__ in NEED_WEIGHTS:
+        with pytest.raises((InputError, AssertionError)) as failure:
+            check(estimator)
+        assert "take no weights" in f"{failure.value} {failure.value.__cause__}"
+    else:
+        check(estimator)
 
 
 @pytest.mark.parametrize("rows", [slice(None, None, -1), slice(50, None)])
