@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from rlogreg.auditing.run import audit
-    from rlogreg.errors import ConvergenceWarning, InputError
+    from rlogreg.errors import ConvergenceWarning, InputError, InputWarning
     from rlogreg.faces.estimator import OneVsAllClassifier as OneVsAllClassifier
+    from rlogreg.faces.fit import fit
     from rlogreg.faces.model_matrix import model_matrix
     from rlogreg.faces.optim import optim
     from rlogreg.faces.r_functions import (
@@ -28,12 +29,14 @@ _HOMES = {
     "CostFunction": "faces.r_functions",
     "GradFunction": "faces.r_functions",
     "InputError": "errors",
+    "InputWarning": "errors",
     "OneVsAllClassifier": "faces.estimator",
     "OneVsAllFit": "faces.result",
     "OneVsAllFunction": "faces.r_functions",
     "RRandom": "rlang.random_stream.stream",
     "TrainLogisticReg": "faces.r_functions",
     "audit": "auditing.run",
+    "fit": "faces.fit",
     "load": "faces.result",
     "load_iris": "files.tables.opening",
     "model_matrix": "faces.model_matrix",
@@ -47,11 +50,13 @@ __all__ = [
     "CostFunction",
     "GradFunction",
     "InputError",
+    "InputWarning",
     "OneVsAllFit",
     "OneVsAllFunction",
     "RRandom",
     "TrainLogisticReg",
     "audit",
+    "fit",
     "load",
     "load_iris",
     "model_matrix",

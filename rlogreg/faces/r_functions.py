@@ -125,7 +125,7 @@ def TrainLogisticReg(
     """
     call = OptimCall.of(method, control, start, gradient)
     theta, outcome = training.train_one(X, y, Lambda, solver, call)
-    _announce([outcome], None, call, verbose)
+    announce([outcome], None, call, verbose)
     return theta
 
 
@@ -172,7 +172,7 @@ def OneVsAllFunction(
     """
     call = OptimCall.of(method, control, start, gradient)
     model = training.train_one_vs_all(X, y, Lambda, solver, call=call)
-    _announce(model.outcomes or (), model.classes, call, verbose)
+    announce(model.outcomes or (), model.classes, call, verbose)
     return OneVsAllFit(model)
 
 
@@ -180,7 +180,7 @@ def j_line(cost: float) -> str:
     return f'[1] "J {spell_number(cost)}"'
 
 
-def _announce(outcomes: Sequence[Outcome], classes: Any, call: OptimCall, verbose: bool) -> None:
+def announce(outcomes: Sequence[Outcome], classes: Any, call: OptimCall, verbose: bool) -> None:
     watching.note(outcomes)
     if verbose:
         print("\n".join(j_line(outcome.cost) for outcome in outcomes))

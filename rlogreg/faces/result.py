@@ -12,12 +12,14 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, Self
 
+import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from rlogreg.errors import InputError
+from rlogreg.errors import ConvergenceWarning, InputError
 from rlogreg.files.models import model_files
 from rlogreg.model import distance, inputs
+from rlogreg.model.analysis import coefficients, evaluation
 from rlogreg.model.fitted import Model, Training
 from rlogreg.model.labels import as_python, beside
 from rlogreg.model.outcome import Outcome, Stop
@@ -26,7 +28,8 @@ from rlogreg.model.outcome import Outcome, Stop
 class OneVsAllFit:
     """R's list of `Predict` and `Theta`, able to predict, explain and save itself.
 
-    Get one from `OneVsAllFunction` or `load`. As in R, fit["Theta"] and fit["Predict"] work too.
+    Get one from `OneVsAllFunction`, `fit` or `load`. As in R, fit["Theta"] and fit["Predict"]
+    work too.
 
     A pickle holds neither X nor y, but it does hold `Predict`, which tells much about X. To share
     a model without its training rows, save it as JSON.
@@ -42,7 +45,7 @@ class OneVsAllFit:
 
     @property
     def classes(self) -> NDArray[Any]:
-        """The labels, in order of first appearance."""
+        """The labels, in order of first appearance, or else with the `positive` one first."""
         return self.model.classes.copy()
 
     @property
@@ -52,7 +55,7 @@ class OneVsAllFit:
 
     @cached_property
     def Theta(self) -> pd.DataFrame:
-        """A row per class: "(Intercept)", then the features."""
+        """A row per fit: "(Intercept)", then the features."""
         model = self.model
         return pd.DataFrame(
             model.theta.copy(), self._class_index, _names(model.coefficient_names), copy=False
@@ -62,10 +65,10 @@ class OneVsAllFit:
     def Predict(self) -> pd.DataFrame:
         """For the training rows: a probability per class, then `Final`, the largest's position
         from 1. It has no rows in a model that was loaded from JSON."""
-        training = self.model.training or Training.without_rows(len(self.model.classes))
+        training = self.model.training or Training.without_rows(len(self.model.theta))
         frame = pd.DataFrame(training.probabilities.T, training.index, copy=False)
         frame[-1] = training.winners + 1
-        frame.columns = _names([*beside(as_python(self.model.classes), "Final"), "Final"])
+        frame.columns = _names([*beside(as_python(self.model.fitted_classes), "Final"), "Final"])
         return frame
 
     def __getitem__(self, name: str) -> pd.DataFrame:
@@ -89,6 +92,8 @@ class OneVsAllFit:
     def predict(self, X: Any) -> NDArray[Any]:
         """The most probable class of each row. An exact tie goes to the first class.
 
+        A model from `fit` takes raw rows, and applies its formula and its scaling to them.
+
         Parameters
         ----------
         X : array or data frame of shape (rows, features)
@@ -98,9 +103,13 @@ class OneVsAllFit:
         Returns
         -------
         array of shape (rows,)
-            Labels, of the type that y had.
+            Labels, of the type that y had. A row that the model's formula finds incomplete gets
+            None, in an array of objects.
         """
-        return self.model.classes[self.model.predict(X).winners]
+        classes, winners = self.model.classes, self.model.predict(X).winners
+        if self.model.recipe.design is not None and (winners < 0).any():
+            classes = np.array([*as_python(classes), None], object)
+        return classes[winners]
 
     def predict_proba(self, X: Any) -> pd.DataFrame:
         """Each class's probability against the rest, as in R.
@@ -114,7 +123,8 @@ class OneVsAllFit:
         Returns
         -------
         DataFrame of shape (rows, classes)
-            The classes are fitted separately, so a row need not sum to 1.
+            The classes are fitted separately, so a row need not sum to 1. A model with a
+            `positive` label has only that column. An incomplete row gets NaN.
         """
         values = self.model.predict(X).values
         return pd.DataFrame(values.T, inputs.row_index(X), self._class_index, copy=False)
@@ -132,7 +142,7 @@ class OneVsAllFit:
             `optimum_cost`, `cost_above_optimum` and `labels_changed` compare the fit with the
             optimum. What a loaded model cannot know is NaN.
         """
-        unknown = [math.nan] * len(self.model.classes)
+        unknown = [math.nan] * len(self.model.theta)
         outcomes, far = self.model.outcomes, self._distance
         columns: dict[str, Any] = {
             field.name: [getattr(each, field.name) for each in outcomes] if outcomes else unknown
@@ -146,6 +156,41 @@ class OneVsAllFit:
         for name in ("optimum_cost", "cost_above_optimum", "labels_changed"):
             columns[name] = getattr(far, name) if far else unknown
         return pd.DataFrame(columns, self._class_index)
+
+    def coefficients(self) -> pd.DataFrame:
+        """The table of R's summary(glm), for a fit at Lambda 0.
+
+        With a penalty, or where no minimum exists, an error says why there is no table.
+
+        Returns
+        -------
+        DataFrame
+            A row per coefficient, under its class if there are several fits. The estimate, its
+            standard error, z and p come first, and then the odds ratio and its 95% Wald interval.
+        """
+        far = None if self.model.Lambda else self._distance
+        table, notes = coefficients.table(self.model, far and far.minimum_exists)
+        for note in notes:
+            warnings.warn(note, ConvergenceWarning, stacklevel=2)
+        return table
+
+    def evaluate(self, data: Any, target: Any = None) -> evaluation.Evaluation:
+        """How well the model predicts labelled rows. Incomplete ones are dropped, with a warning.
+
+        Parameters
+        ----------
+        data : array or data frame
+            As for `predict`.
+        target : str or array, optional
+            The labels, or the name of their column. By default they are the formula's response,
+            or the column with the name that y had in the fit.
+
+        Returns
+        -------
+        Evaluation
+            The `accuracy`, the `log_loss` and the `confusion` table.
+        """
+        return evaluation.evaluate(self.model, data, evaluation.labels_in(self.model, data, target))
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the model to a file, which replaces an older one only once it is whole.
@@ -188,7 +233,7 @@ class OneVsAllFit:
 
     @cached_property
     def _class_index(self) -> pd.Index:
-        classes = self.model.classes
+        classes = self.model.fitted_classes
         return _names(classes) if classes.dtype == object else pd.Index(classes)
 
     def __repr__(self) -> str:
@@ -200,7 +245,7 @@ class OneVsAllFit:
             repr(self.Theta),
         ]
         if poor := sum(each.stop is not Stop.CONVERGED for each in model.outcomes or ()):
-            lines.append(f"{poor} of {len(model.classes)} fits did not converge; see summary()")
+            lines.append(f"{poor} of {len(model.theta)} fits did not converge; see summary()")
         return "\n".join(lines)
 
 
@@ -216,7 +261,7 @@ def load(path: str | PathLike[str], *, name: str | None = None) -> OneVsAllFit:
     ----------
     path : str or path
         A file that `OneVsAllFit.save` wrote, or an `.rds` or `.RData` file in which R saved the
-        result of its OneVsAllFunction.
+        result of its OneVsAllFunction, a theta with its intercept first, or the result of optim.
     name : str, optional
         Which object to load, if an `.RData` workspace holds several results.
 
