@@ -10,7 +10,7 @@ from rlogreg import __version__
 from rlogreg.cli.column_lists import TakesColumns
 from rlogreg.cli.dispatching import Commands, dispatch
 from rlogreg.cli.exit_status import DONE, NOT_EQUIVALENT, reporting_failures
-from rlogreg.cli.flags import as_flag
+from rlogreg.cli.flags import as_flag, optim_keywords
 from rlogreg.errors import option_spelling
 from rlogreg.files.tables.options import TableOptions
 
@@ -40,6 +40,24 @@ Encoding = Annotated[str, typer.Option(metavar="E", help="That of a text table, 
 Object = Annotated[
     str | None, typer.Option("--object", metavar="NAME", help="What to take from a workspace.")
 ]
+Formula = Annotated[
+    str | None,
+    typer.Option(metavar="F", help="An R formula, such as 'y ~ .', in place of --target."),
+]
+Scale = Annotated[bool, typer.Option("--scale", help="Apply R's scale() to the features.")]
+Positive = Annotated[
+    str | None, typer.Option(metavar="LABEL", help="Fit only this class against the rest.")
+]
+Method = Annotated[str, typer.Option(metavar="M", help="That of optim: BFGS or Nelder-Mead.")]
+Control = Annotated[
+    list[str] | None, typer.Option(metavar="KEY=VALUE", help="One of optim's, such as maxit=400.")
+]
+Start = Annotated[
+    str | None, typer.Option(metavar="V", help="optim's par: one number, or a list with commas.")
+]
+NoGradient = Annotated[bool, typer.Option("--no-gradient", help="Call optim without a gradient.")]
+ModelFile = Annotated[Path, typer.Argument(metavar="MODEL", help="A .json, .rds or .RData model.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON with exact floats.")]
 _TARGET = typer.Option(metavar="COL", help="The column of labels.")
 _LAMBDA = typer.Option("--lambda", metavar="L", help="The penalty, 0 or more.")
 
@@ -76,17 +94,24 @@ def demo() -> None:
 @app.command(cls=TakesColumns)
 def fit(
     data: Data,
-    target: Annotated[str, _TARGET],
+    target: Annotated[str | None, _TARGET] = None,
+    formula: Formula = None,
     Lambda: Annotated[float, _LAMBDA] = 1.0,
     features: Features = None,
     drop: Drop = None,
+    scale: Scale = False,
+    positive: Positive = None,
+    method: Method = "BFGS",
+    control: Control = None,
+    start: Start = None,
+    no_gradient: NoGradient = False,
     solver: Annotated[
         str, typer.Option(metavar="S", help="'r' for R's numbers, 'converged' for the optimum.")
     ] = "r",
     out: Annotated[
         Path | None, typer.Option(metavar="MODEL", help="Save as .json or .rds.")
     ] = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print JSON with exact floats.")] = False,
+    as_json: AsJson = False,
     decimal: Decimal = None,
     header: Header = None,
     encoding: Encoding = "utf-8",
@@ -94,14 +119,18 @@ def fit(
 ) -> None:
     """Fit one class against the rest, for each class of a table."""
     from rlogreg.cli.commands.fit import run
+    from rlogreg.files.tables.analysis import Analysis
+    from rlogreg.model.optim_call import OptimCall
 
     reading = TableOptions(decimal, header, encoding, name)
-    run(data, target, Lambda, features or [], drop or [], solver, out, as_json, reading)
+    analysis = Analysis(target, features or [], drop or [], formula, scale)
+    call = OptimCall.of(**optim_keywords(method, control, start, no_gradient))
+    run(data, reading, analysis, Lambda, solver, call, positive, out, as_json)
 
 
 @app.command(cls=TakesColumns)
 def predict(
-    model: Annotated[Path, typer.Argument(metavar="MODEL", help="A .json or .rds model.")],
+    model: ModelFile,
     data: Data,
     features: Features = None,
     drop: Drop = None,
@@ -122,6 +151,28 @@ def predict(
 
     reading = TableOptions(decimal, header, encoding, name)
     run(model, data, features or [], drop or [], keep or [], out, reading)
+
+
+@app.command(cls=TakesColumns)
+def evaluate(
+    model: ModelFile,
+    data: Data,
+    target: Annotated[
+        str | None, typer.Option(metavar="COL", help="The column of labels, if not the fit's.")
+    ] = None,
+    features: Features = None,
+    drop: Drop = None,
+    as_json: AsJson = False,
+    decimal: Decimal = None,
+    header: Header = None,
+    encoding: Encoding = "utf-8",
+    name: Object = None,
+) -> None:
+    """Give the accuracy, the log loss and the confusion table on labelled rows."""
+    from rlogreg.cli.commands.evaluate import run
+
+    reading = TableOptions(decimal, header, encoding, name)
+    run(model, data, target, features or [], drop or [], as_json, reading)
 
 
 @app.command(cls=TakesColumns)

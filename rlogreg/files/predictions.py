@@ -29,7 +29,7 @@ def write_predictions(
 ) -> None:
     """The `kept` columns come first. A gap in the `row_numbers` gets rows of empty cells."""
     names = _as_text(pa.array(labels.spell(model.classes)))
-    headers = [LABEL_COLUMN, *labels.beside(names.to_pylist(), LABEL_COLUMN)]
+    headers = [LABEL_COLUMN, *labels.beside(names.to_pylist()[: len(model.theta)], LABEL_COLUMN)]
     kept_names = _as_text(pa.array(list(kept), pa.string())).to_pylist()
     for j, name in enumerate(kept_names):
         others = [*headers, *kept_names[:j], *kept_names[j + 1 :]]
@@ -41,7 +41,8 @@ def write_predictions(
     for start in range(0, len(prediction.winners), _ROWS_AT_ONCE):
         rows = slice(start, start + _ROWS_AT_ONCE)
         columns = [_quoted(_as_text(cells[rows])) for cells in kept.values()]
-        columns.append(_quoted(names).take(prediction.winners[rows]))
+        winners = prediction.winners[rows]
+        columns.append(_quoted(names).take(pa.array(winners, mask=winners < 0)).fill_null("NA"))
         columns += [_exact_digits(values[rows]) for values in prediction.values]
         lines = pc.binary_join_element_wise(*columns, ",").to_pylist()
         for row in np.flatnonzero(gaps[rows]):
@@ -64,9 +65,9 @@ def _quoted(cells: pa.Array) -> pa.Array:
 
 def _exact_digits(values: Floats) -> pa.Array:
     """The shortest digits, or 17 where R's reader would take those for a neighbouring double."""
-    cells = pa.array(values).cast(pa.string())
+    cells = pa.array(values, from_pandas=True).cast(pa.string()).fill_null("NA")
     read_back = np.empty(len(values))
     read_numbers(cells, ".", read_back)
-    misread = read_back != values
+    misread = (read_back != values) & ~np.isnan(values)
     longer = pa.array([f"{value:.17g}" for value in values[misread]], pa.string())
     return pc.replace_with_mask(cells, pa.array(misread), longer) if np.any(misread) else cells

@@ -5,7 +5,7 @@ from __future__ import annotations
 import difflib
 import unicodedata
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -19,6 +19,9 @@ from rlogreg.files.tables.opening import ROW_NAME_HEADERS, Table
 from rlogreg.files.tables.text_table import read_numbers, without_thousands_marks
 from rlogreg.model import labels
 from rlogreg.rlang.number_reading import TEXT
+
+if TYPE_CHECKING:
+    from rlogreg.rlang.formulas.design import Design
 
 ROW_NAMES = "row.names"  # as R's merge() calls them
 _PLAUSIBLE_CLASSES = 20
@@ -40,6 +43,27 @@ def split_table(
     return numeric_columns(table, names, _label_faults(table, target)), _labels(table, target)
 
 
+def check_for_formula(table: Table, design: Design) -> None:
+    """What `split_table` refuses in a file, apart from what a formula deals with itself."""
+    response = design.response_name
+    if "X" in design.dot and "X" in design.variables:
+        _check_no_row_numbers(
+            table,
+            list(table.frame.columns),
+            "with - X in the formula, or keep it by naming every term",
+        )
+    if response is not None and response in table.frame.columns:
+        is_blank = table.frame[response].map(
+            lambda label: isinstance(label, str) and not label.strip()
+        )
+        if is_blank.any():
+            raise InputError(
+                f"{table.path}: the target {response!r} is blank at {_rows(table, is_blank)}. "
+                "Label such rows, or write NA there to have them dropped"
+            )
+        _labels(table, response)
+
+
 def choose_features(table: Table, features: Sequence[str], drop: Sequence[str]) -> list[str]:
     """The named features, or else all columns but those dropped."""
     if features and drop:
@@ -51,13 +75,17 @@ def choose_features(table: Table, features: Sequence[str], drop: Sequence[str]) 
         return chosen
     dropped = set(_find_all(table, drop, "drop"))
     names = [name for name in table.frame.columns if name not in dropped]
+    remedy = f"with {option('drop', 'X')}, or keep it by listing it in {option('features')}"
+    _check_no_row_numbers(table, names, remedy)
+    return names
+
+
+def _check_no_row_numbers(table: Table, names: Sequence[str], remedy: str) -> None:
     if len(names) > 2 and names[0] == "X" and _counts_the_rows(table.frame["X"]):
         raise InputError(
             f"{table.path}: column 'X' numbers the rows, as when read.csv has read R's row names. "
-            f"Leave it out with {option('drop', 'X')}, or keep it by listing it in "
-            f"{option('features')}"
+            f"Leave it out {remedy}"
         )
-    return names
 
 
 def _counts_the_rows(column: pd.Series) -> bool:
@@ -211,7 +239,7 @@ def _label_faults(table: Table, target: str) -> list[str]:
 
 def _labels(table: Table, target: str) -> pd.Series:
     y = table.frame[target]
-    classes, _ = labels.encode(y)
+    classes, _ = labels.encode(y, allow_missing=True)
     labels.check_not_continuous(
         classes, len(y), f"{table.path}: the target {target!r}", _PLAUSIBLE_CLASSES
     )
