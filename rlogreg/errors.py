@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import sys
+import traceback
 import warnings
 from collections.abc import Callable, Iterable
 from contextvars import ContextVar
@@ -37,7 +39,17 @@ class InputWarning(UserWarning):
 
 
 def warn_of_input(message: str) -> None:
-    warnings.warn(message, InputWarning, stacklevel=2)
+    """The warning names the user's line, however deep in the package it arises."""
+    frames = enumerate(traceback.walk_stack(sys._getframe()), 1)
+    level = next(
+        (
+            n
+            for n, (frame, _) in frames
+            if not frame.f_globals.get("__name__", "").startswith("rlogreg.")
+        ),
+        1,
+    )
+    warnings.warn(message, InputWarning, stacklevel=level)
 
 
 def _as_keyword(name: str, value: object) -> str:

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import warnings
 from typing import Any
 
 import pandas as pd
 
+from rlogreg.model.analysis.preparing import warn_of_dropped
 from rlogreg.rlang.formulas.design import Design
 from rlogreg.rlang.formulas.vectors import as_frame
 
@@ -33,11 +33,6 @@ def model_matrix(formula: str, data: Any) -> pd.DataFrame:
     """
     frame = as_frame(data)
     design, X, _, kept = Design.learn(formula, frame, with_ones=True)
-    if dropped := len(kept) - len(X):
-        warnings.warn(
-            f"dropped {dropped:,} of {len(kept):,} rows as incomplete, as R's na.omit does; the "
-            f"first is row {kept.argmin() + 1}",
-            stacklevel=2,
-        )
+    warn_of_dropped(kept)
     names = ["(Intercept)"] * design.has_intercept + list(design.columns)
-    return pd.DataFrame(X, frame.index[kept] if dropped else frame.index, names, copy=False)
+    return pd.DataFrame(X, frame.index if kept.all() else frame.index[kept], names, copy=False)

@@ -42,8 +42,9 @@ def test_it_is_rs_analysis_and_predicts_raw_rows(r, r_side, births, scale, posit
         list(names = colnames(new), theta = unname(theta),
              p = unname(apply(theta, 1, function(row) 1 / (1 + exp(-complete %*% row)))))
     """)
-    with pytest.warns(InputWarning, match="dropped 1 of 169 rows"):
+    with pytest.warns(InputWarning, match="dropped 1 of 169 rows") as caught:
         fit = rlogreg.fit(FORMULA, births[20:], 2, scale=scale, positive=positive)
+    assert {each.filename for each in caught} == {__file__}
     assert list(fit.Theta.columns) == list(theirs["names"])
     assert_as_r_gives(r_side, fit.Theta.to_numpy(), theirs["theta"])
     probabilities, labels = fit.predict_proba(births), fit.predict(births.drop(columns="low"))
