@@ -30,8 +30,8 @@ from rlogreg.numerics.native.simd import (
 
 _ROUNDER = 1.5 * 2.0**52  # adding it leaves the nearest integer in the low bits
 _LOG2_E = 1 / math.log(2)
-_LN2_HIGH = float.fromhex("0x1.62e42fefp-1")  # short, so that its multiples are exact
-_LN2_LOW = float.fromhex("0x1.473de6af278edp-34")
+LN2_HIGH = float.fromhex("0x1.62e42fefp-1")  # short, so that its multiples are exact
+LN2_LOW = float.fromhex("0x1.473de6af278edp-34")
 _ODD_TERMS = tuple(1 / math.factorial(power) for power in range(13, 2, -2))
 _EVEN_TERMS = tuple(1 / math.factorial(power) for power in range(14, 3, -2))
 _NORMAL_RANGE = 700.0
@@ -44,9 +44,9 @@ def _reduced(x: Lanes) -> tuple[Lanes, Lanes, Lanes]:
     """x = k log(2) + r + r_low, with |r| < 0.35 and k in the low bits of the first result."""
     holder = multiply_add(x, _LOG2_E, _ROUNDER)
     k = holder - _ROUNDER
-    exact = multiply_add(k, -_LN2_HIGH, x)
-    r = multiply_add(k, -_LN2_LOW, exact)
-    return holder, r, multiply_add(k, -_LN2_LOW, exact - r)
+    exact = multiply_add(k, -LN2_HIGH, x)
+    r = multiply_add(k, -LN2_LOW, exact)
+    return holder, r, multiply_add(k, -LN2_LOW, exact - r)
 
 
 @inlined

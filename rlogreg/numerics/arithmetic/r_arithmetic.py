@@ -14,9 +14,20 @@ import numpy as np
 from rlogreg.arrays import Floats, Input
 from rlogreg.numerics.arithmetic import long_double
 from rlogreg.numerics.arithmetic.exponential import exp_of_negated
+from rlogreg.numerics.arithmetic.logarithm import log_with_margin
 from rlogreg.numerics.native.compiling import inlined, routine
-from rlogreg.numerics.native.intrinsics import c_log
-from rlogreg.numerics.native.simd import LANES, load, load_transposed, prefetch, spread, store
+from rlogreg.numerics.native.intrinsics import c_log, leading_zeros
+from rlogreg.numerics.native.simd import (
+    LANES,
+    if_greater,
+    lanes_not_below,
+    load,
+    load_transposed,
+    magnitude,
+    prefetch,
+    spread,
+    store,
+)
 from rlogreg.numerics.native.tiles import STRIP
 
 LongSum = tuple[Any, Any, float]
@@ -58,15 +69,35 @@ def to_probabilities(h: Floats, rows: int) -> None:
         store(h, i, 1.0 / (1.0 + load(h, i)))
 
 
+@inlined
+def _loss(h: float, y: float) -> float:
+    if (y * (1.0 - y) == 0.0) & (h > 0.0) & (h < 1.0):
+        # The other term is zero times a finite number, so its log can be spared.
+        return float(-c_log(y * h + (1.0 - y) * (1.0 - h)))
+    return float(-y * c_log(h) - (1.0 - y) * c_log(1.0 - h))
+
+
 @routine
 def to_losses(h: Floats, y: Input, rows: int) -> None:
     """Replace each h by its row's loss, -y log(h) - (1 - y) log(1 - h)."""
-    for i in range(rows):
-        if (y[i] * (1.0 - y[i]) == 0.0) & (h[i] > 0.0) & (h[i] < 1.0):
-            # The other term is zero times a finite number, so its log can be spared.
-            h[i] = -c_log(y[i] * h[i] + (1.0 - y[i]) * (1.0 - h[i]))
-        else:
-            h[i] = -y[i] * c_log(h[i]) - (1.0 - y[i]) * c_log(1.0 - h[i])
+    in_lanes = rows - rows % LANES
+    for start in range(0, in_lanes, 64):
+        left_over = np.uint64(0)
+        for i in range(start, min(start + 64, in_lanes), LANES):
+            p, label = load(h, i), load(y, i)
+            log, margin = log_with_margin(label * p + (1.0 - label) * (1.0 - p))
+            # As in _loss, one log serves only for a label of 0 or 1 and an h between them.
+            margin = if_greater(magnitude(label * (1.0 - label)), 0.0, 0.0, margin)
+            margin = if_greater(p, 0.0, if_greater(1.0, p, margin, 0.0), 0.0)
+            store(h, i, if_greater(margin, 0.0, 0.0 - log, p))
+            left_over |= lanes_not_below(spread(0.0), margin) << np.uint64(i - start)
+        while left_over:
+            position = np.uint64(63 - leading_zeros(left_over))
+            left_over ^= np.uint64(1) << position
+            at = np.uint64(start) + position
+            h[at] = _loss(h[at], y[at])
+    for i in range(in_lanes, rows):
+        h[i] = _loss(h[i], y[i])
 
 
 @routine

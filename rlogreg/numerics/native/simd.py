@@ -143,8 +143,35 @@ def add_to_exponent(typing: Any, a: Any, holder: Any) -> Any:
 
 
 @intrinsic
+def binade(typing: Any, a: Any) -> Any:
+    """The largest power of two that is not above |a|, or 0 if a is not normal."""
+
+    def emit(builder: Any, a: Any) -> Any:
+        exponent_bits = ir.Constant(_WORDS, [0x7FF << 52] * LANES)
+        return builder.bitcast(builder.and_(builder.bitcast(a, _WORDS), exponent_bits), _DOUBLES)
+
+    return _lanes(a), _lowering(emit)
+
+
+@intrinsic
+def exponent_of(typing: Any, a: Any) -> Any:
+    """k, for a positive a from 2**k up to 2**(k + 1)."""
+
+    def emit(builder: Any, a: Any) -> Any:
+        biased = builder.lshr(builder.bitcast(a, _WORDS), ir.Constant(_WORDS, [52] * LANES))
+        held = builder.or_(biased, ir.Constant(_WORDS, [0x433 << 52] * LANES))  # in 2**52
+        offset = ir.Constant(_DOUBLES, [2.0**52 + 1023] * LANES)
+        return builder.fsub(builder.bitcast(held, _DOUBLES), offset)
+
+    return _lanes(a), _lowering(emit)
+
+
+@intrinsic
 def rough_reciprocal(typing: Any, a: Any) -> Any:
-    """From 1 / a up to 1.125 / a, for a positive normal a, by negating its bits."""
+    """From 1 / a up to 1.125 / a, for a positive normal a, by negating its bits.
+
+    It is exact for a power of two.
+    """
 
     def emit(builder: Any, a: Any) -> Any:
         twice_one = ir.Constant(_WORDS, [2 * 0x3FF << 52] * LANES)

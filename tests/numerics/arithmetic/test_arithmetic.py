@@ -11,6 +11,7 @@ from helpers import assert_same_bits
 from rlogreg.numerics import elementwise
 from rlogreg.numerics.arithmetic import long_double
 from rlogreg.numerics.arithmetic.exponential import exp_of_negated
+from rlogreg.numerics.arithmetic.r_arithmetic import to_losses
 
 
 @numba.njit
@@ -86,3 +87,17 @@ def test_exp_in_lanes_is_the_c_librarys(random, spread):
     z = random.uniform(-spread, spread, 4_000_000)
     z[:8] = 0, -0.0, np.inf, -np.inf, 709.78, -709.79, 745.1, 5e-324
     assert exp_mismatches(z) == 0
+
+
+@numba.njit
+def log_mismatches(h, y):
+    ours = h.copy()
+    to_losses(ours, y, len(y))
+    return sum([ours[i] != -math.log(h[i] if y[i] else 1 - h[i]) for i in range(len(h))])
+
+
+@pytest.mark.parametrize("spread", [1e-9, 0.3, 2, 30, 700])
+def test_log_in_lanes_is_the_c_librarys(random, spread):
+    h = 1 / (1 + np.exp(-np.minimum(random.uniform(-spread, spread, 4_000_003), 36)))
+    h[:6] = 0.5, 0.25, np.sqrt(0.5), np.nextafter(np.sqrt(0.5), 0), np.exp(-1), 5e-324
+    assert log_mismatches(h, 1.0 * (random.random(len(h)) < 0.5)) == 0

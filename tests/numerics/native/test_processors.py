@@ -8,8 +8,8 @@ from helpers import TOP, python
 # Other architectures have their own vector units, which every other test uses.
 AVX2 = {"NUMBA_CPU_NAME": "haswell", "NUMBA_CPU_FEATURES": "+avx,+avx2,+fma,+bmi,+bmi2,+lzcnt"}
 BIT_TESTS = (
-    "generated_cases or test_public_data or threads_share or exp_in_lanes or bounds_hold "
-    "or close_calls or thread_count or layout_and_type or predicts_as_it_did "
+    "generated_cases or test_public_data or threads_share or exp_in_lanes or log_in_lanes "
+    "or bounds_hold or close_calls or thread_count or layout_and_type or predicts_as_it_did "
     "or a_fit_is_whole"
 )
 
