@@ -24,6 +24,7 @@ from rlogreg.numerics.r_fit.workspace import Workspace, new_workspace
 _THREADED_WORK = 8_000  # from here threads pay
 _LONG_WORK = 500_000_000  # for all iterations: from here Ctrl-C and progress matter
 _HELPED_CELLS = 150_000  # from here a single fit's passes are worth sharing
+_HELPED_ROWS = 1500  # or from here, if they take exact costs, whose work is mostly per row
 _THREADS_PER_FIT = 4  # the gradient is summed in row order, so more would only queue
 
 
@@ -50,7 +51,7 @@ def fit_as_r(
             if workers.cancelled or not waiting:
                 return None
             k = waiting.pop()
-            running[k] = new_workspace(tiles, sizes, target(k), Lambda)
+            running[k] = new_workspace(tiles, sizes, target(k), Lambda, blocks)
             return k
 
     def lead(k: int) -> None:
@@ -86,9 +87,12 @@ def fit_as_r(
                 fit.state["cancelled"] = 1
 
     work = (tiles.size + 16 * len(tiles) * LANES + 4 * columns**2) * count
-    useful = count * _THREADS_PER_FIT if tiles.size >= _HELPED_CELLS else count
+    is_exact = _kernel_for(call) is not objective.run_bfgs
+    is_large = tiles.size >= _HELPED_CELLS or (is_exact and len(tiles) * LANES >= _HELPED_ROWS)
+    useful = count * _THREADS_PER_FIT if is_large else count
     copies = 1 if work < _THREADED_WORK else min(workers.count, useful)
-    is_shared = copies > 1 and tiles.size >= _HELPED_CELLS
+    is_shared = copies > 1 and is_large
+    blocks = copies if is_exact and is_shared and count < copies else 1
     passes_in_all = call.maxit * (1 if call.has_gradient else 2 * columns)
     _compile_here(call, is_shared)
     workers.together(

@@ -66,7 +66,10 @@ class Workspace(NamedTuple):
     scratch: Floats  # a Block's z, h and decay; each thread has its own
 
 
-def new_workspace(tiles: Floats, sizes: ColumnSizes, y: Floats, Lambda: float) -> Workspace:
+def new_workspace(
+    tiles: Floats, sizes: ColumnSizes, y: Floats, Lambda: float, blocks: int = 1
+) -> Workspace:
+    """The rows are cut into at least about so many `blocks`."""
     rows, columns = len(y), tiles.shape[1]
     vectors = aligned(3, padded(rows))
     targets, scores = vectors[0], vectors[1:]
@@ -85,7 +88,7 @@ def new_workspace(tiles: Floats, sizes: ColumnSizes, y: Floats, Lambda: float) -
         aligned(columns),
         state,
         relay.new_relay(),
-        aligned(3, block_rows(rows, columns)),
+        aligned(3, block_rows(-(-rows // blocks), columns)),
     )
 
 
