@@ -19,6 +19,7 @@ GROUPS = {
     for group in (
         same_bits.one_vs_all,
         same_bits.train,
+        same_bits.optim_calls,
         same_bits.scaling,
         same_bits.direct,
         same_bits.predict,
@@ -27,6 +28,7 @@ GROUPS = {
         around_the_fit.scale,
         around_the_fit.random_stream,
         formulas.model_matrix,
+        formulas.fit,
         optimum.converged,
         optimum.estimator,
         processes.reading,

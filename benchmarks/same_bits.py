@@ -34,6 +34,39 @@ def train() -> Iterator[Row]:
         yield beside_r("TrainLogisticReg", name, work, "TrainLogisticReg(X, y, 1)", X=X, y=y)
 
 
+def optim_calls() -> Iterator[Row]:
+    """The script as a user has edited it: its own functions, with another call of optim."""
+    r().eval("""with_call <- function(method, has_gradient) {
+        edited <- new.env()
+        edited$optim <- function(par, fn, gr, ..., method)
+          stats::optim(par, fn, if (has_gradient) gr, ..., method = edited$method)
+        edited$method <- method
+        for (name in c("TrainLogisticReg", "OneVsAllFunction"))
+          edited[[name]] <- `environment<-`(get(name), edited)
+        edited
+    }""")
+    calls = {"Nelder-Mead": ("Nelder-Mead", True), "no gradient": ("BFGS", False)}
+    for title, (method, gradient) in calls.items():
+        r().eval(f'edited <- with_call("{method}", {str(gradient).upper()}); NULL')
+        for name in ("iris", "Pima", "spam", "20,000 x 12"):
+            X, y = data(name)
+            one = (y == y[0]) * 1.0
+            call = {"method": method, "gradient": gradient}
+            if name == "spam" and not gradient:  # as it is, R's differences are not finite
+                X, name = np.log1p(X), "log1p of spam"
+            work = partial(rlogreg.TrainLogisticReg, X, one, 1, **call)
+            code = "edited$TrainLogisticReg(X, y, 1)"
+            yield beside_r(f"TrainLogisticReg, {title}", name, work, code, X=X, y=one)
+            if name.endswith(("Pima", "spam")):
+                work = partial(_theta_of, X, y, call)
+                code = "edited$OneVsAllFunction(X, y, 1)$Theta"
+                yield beside_r(f"OneVsAllFunction, {title}", name, work, code, X=X, y=y)
+
+
+def _theta_of(X: Any, y: Any, call: dict[str, Any]) -> Any:
+    return rlogreg.OneVsAllFunction(X, y, 1, **call).Theta
+
+
 def scaling() -> Iterator[Row]:
     for name in ("10,000 x 20", "100,000 x 20", "1,000,000 x 20", "10,000,000 x 20"):
         X, y = data(name)
@@ -77,6 +110,10 @@ def optim() -> Iterator[Row]:
         lambda: rlogreg.optim([-1.2, 1], banana, method="BFGS").par,
         code,
     )
+
+    simplex = partial(rlogreg.optim, [-1.2, 1], banana, method="Nelder-Mead")
+    code = "optim(c(-1.2, 1), banana)$par"
+    yield beside_r("optim", "Rosenbrock, Nelder-Mead", lambda: simplex().par, code)
 
     X, y = data("20,000 x 30")
     functions = rlogreg.CostFunction, rlogreg.GradFunction
