@@ -17,7 +17,7 @@ SINGLE_OPTIONS = [
 
 @pytest.mark.parametrize(("name", "flag", "stands_alone"), SINGLE_OPTIONS)
 def test_no_option_but_a_list_may_be_given_twice(capsys, monkeypatch, name, flag, stands_alone):
-    monkeypatch.setattr(f"rlogreg.cli.{name}.run", None)  # it must not get that far
+    monkeypatch.setattr(f"rlogreg.cli.commands.{name}.run", None)  # it must not get that far
     words = [flag, flag] if stands_alone else [f"{flag}=1", flag, "2"]
     done = command(capsys, name, *words)
     assert (done.status, done.out) == (2, "")

@@ -36,7 +36,7 @@ def test_a_failure_is_one_line_and_never_a_verdict(
     def fail():
         raise error
 
-    monkeypatch.setattr(f"rlogreg.cli.{name}.run", fail)
+    monkeypatch.setattr(f"rlogreg.cli.commands.{name}.run", fail)
     done = command(capsys, name)
     assert (done.status, done.err.count("\n")) == (status, 1)
     assert message in done.err

@@ -47,7 +47,7 @@ def test_a_copy_loses_nothing_and_solves_nothing(data, monkeypatch, duplicate):
 
 
 def test_a_fit_whose_optimum_is_out_of_reach_still_pickles(data, monkeypatch):
-    def exhausted(*arguments):
+    def exhausted(*arguments, **_options):
         raise MemoryError
 
     fit = rlogreg.OneVsAllFunction(*data, 1)

@@ -39,8 +39,7 @@ def test_the_search_finds_the_folders():
 @pytest.mark.parametrize(
     ("caller", "callee"),
     [
-        *((folder, folder) for folder in KERNEL_FOLDERS if folder.count(".") == 1),
-        *(("rlogreg.numerics", folder) for folder in KERNEL_FOLDERS if folder.count(".") > 1),
+        *((".".join(folder.split(".")[:2]), folder) for folder in KERNEL_FOLDERS),
         ("rlogreg.rlang", "rlogreg.numerics.arithmetic"),
     ],
 )
