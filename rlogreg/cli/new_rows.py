@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from rlogreg.cli import terminal
 from rlogreg.errors import InputError, listing
 from rlogreg.files import r_files
 from rlogreg.files.models import model_files
@@ -59,6 +60,10 @@ def _columns(
                 f"the model has {model.feature_count} features and no names for them, but "
                 f"{len(names)} columns are on offer: {listing(names)}. List its features in "
                 "order with --features, or leave the others out with --drop"
+            )
+        if not features:
+            terminal.warn(
+                f"The model's features have no names, so it takes {listing(names)}, in that order."
             )
         return names
     purpose = "for the model, which matches columns by name"

@@ -116,6 +116,7 @@ class OneVsAllClassifier(ClassifierMixin, BaseEstimator):
             This estimator, fitted.
         """
         alignment.check_row_order(X, y)
+        alignment.check_start_order(X, self.start)
         call = OptimCall.of(self.method, self.control, self.start, self.gradient)
         if sample_weight is not None:
             alignment.check_row_order(X, sample_weight, y_name="sample_weight")
@@ -131,7 +132,9 @@ class OneVsAllClassifier(ClassifierMixin, BaseEstimator):
             X, y, self.Lambda, self.solver, call=call, weights=weights, keep_training=False
         )
         if len(model.classes) < 2:
-            raise InputError(f"y has only one class, {model.classes[0]!r}; a classifier needs two")
+            weighted = "" if weights is None else " with a weight above 0"
+            label = labels.as_python(model.classes)[0]
+            raise InputError(f"y has only one class{weighted}, {label!r}; a classifier needs two")
         outcomes = model.outcomes or ()
         if text := warning_text(outcomes, list(model.classes), model.call, has_summary=False):
             warnings.warn(text, EstimatorConvergenceWarning, stacklevel=2)

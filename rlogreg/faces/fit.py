@@ -10,6 +10,7 @@ import numpy as np
 from rlogreg.errors import InputError
 from rlogreg.faces.r_functions import announce
 from rlogreg.faces.result import OneVsAllFit
+from rlogreg.model import alignment
 from rlogreg.model.analysis import preparing
 from rlogreg.model.optim_call import OptimCall
 
@@ -66,6 +67,7 @@ def fit(
         raise InputError(f"scale must be True or False, not {scale!r:.60}")
     call = OptimCall.of(method, control, start, gradient)
     prepared = preparing.by_formula(formula, data)
+    alignment.check_start_order(prepared.X, start)
     model = (prepared.scaled() if scale else prepared).train(Lambda, solver, call, positive)
     announce(model.outcomes or (), model.classes, call, verbose)
     return OneVsAllFit(model)

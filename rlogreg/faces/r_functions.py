@@ -123,6 +123,7 @@ def TrainLogisticReg(
     array of shape (1 + n,)
         Theta, intercept first.
     """
+    alignment.check_start_order(X, start)
     call = OptimCall.of(method, control, start, gradient)
     theta, outcome = training.train_one(X, y, Lambda, solver, call)
     announce([outcome], None, call, verbose)
@@ -170,6 +171,7 @@ def OneVsAllFunction(
     OneVsAllFit
         R's `Predict` and `Theta`, with methods to predict, summarise and save.
     """
+    alignment.check_start_order(X, start)
     call = OptimCall.of(method, control, start, gradient)
     model = training.train_one_vs_all(X, y, Lambda, solver, call=call)
     announce(model.outcomes or (), model.classes, call, verbose)

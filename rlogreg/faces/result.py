@@ -190,7 +190,10 @@ class OneVsAllFit:
         Evaluation
             The `accuracy`, the `log_loss` and the `confusion` table.
         """
-        return evaluation.evaluate(self.model, data, evaluation.labels_in(self.model, data, target))
+        y = evaluation.labels_in(self.model, data, target)
+        return evaluation.evaluate(
+            self.model, evaluation.without_labels(self.model, data, target), y
+        )
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the model to a file, which replaces an older one only once it is whole.

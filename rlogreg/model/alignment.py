@@ -35,7 +35,7 @@ def named_columns(X: Any) -> NamedColumns | None:
         fields = X.dtype.names
         return None if fields is None else [(name, X[name]) for name in fields]
     if isinstance(X, list | tuple):
-        if not X or not all(_is_named_row(row) for row in X):
+        if not X or not all(is_named_row(row) for row in X):
             return None
         X = dict(sys.modules["pandas"].DataFrame(list(X)).reset_index(drop=True).items())
     if isinstance(X, Mapping) and not hasattr(X, "tocsr"):  # one kind of sparse matrix is a dict
@@ -45,7 +45,7 @@ def named_columns(X: Any) -> NamedColumns | None:
     return None
 
 
-def _is_named_row(row: Any) -> bool:
+def is_named_row(row: Any) -> bool:
     return _is_pandas(row, "Series") and row.index.dtype.kind == "O"
 
 
@@ -60,7 +60,7 @@ def with_columns(X: Any, features: tuple[str, ...] | None) -> Any:
     """A table's columns in a model's order. Whatever has no names is left as it is."""
     if features is None:
         return X
-    if features and _is_named_row(X) and all(name in X.index for name in features):
+    if features and is_named_row(X) and all(name in X.index for name in features):
         X = X.to_frame().T
     names = column_names(X)
     if names is None or names == features:
@@ -111,6 +111,17 @@ def check_coefficient_order(X: Any, theta: Any, name: str, theta_name: str) -> N
             raise InputError(
                 f"{theta_name} names the columns of {name} in a different order: "
                 f"{listing(theirs)} against {listing(ours)}. Put both in the same order"
+            )
+
+
+def check_start_order(X: Any, start: Any) -> None:
+    """A start that names the features must have their order, because it is taken by position."""
+    if isinstance(start, Mapping) or _is_pandas(start, "Series"):
+        names, given = column_names(X) or (), tuple(map(str, start.keys()))[1:]
+        if names != given and set(names) & set(given):
+            raise InputError(
+                f"after the intercept, start names {listing(given)}, but the features are "
+                f"{listing(names)}. Put both in the same order"
             )
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -54,6 +55,8 @@ class Model:
     """The name of the column of labels."""
     standard_errors: Floats | None = None
     """Shaped as theta, at Lambda 0. NaN where there is none."""
+    rest: tuple[str, ...] = ()
+    """How R spells the labels that the second class stands for, if a single fit had several."""
 
     def without_X_and_y(self) -> Model:
         if self.training is None:
@@ -86,6 +89,10 @@ class Model:
         """From raw rows. One that a formula finds incomplete gets NaN, and the winner -1."""
         if (design := self.recipe.design) is None:
             return self._predict(alignment.with_columns(X, self.features), want_scores)
+        if alignment.is_named_row(X) or (
+            isinstance(X, Mapping) and not any(map(np.ndim, X.values()))
+        ):
+            X = {name: [value] for name, value in X.items()}
         matrix, kept = design.apply(X)
         check_no_infinity(matrix, design.columns, kept)
         found = self._predict(matrix, want_scores)

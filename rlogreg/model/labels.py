@@ -84,22 +84,22 @@ def positions(classes: NDArray[Any], wanted: NDArray[Any]) -> Integers:
 
 def against_the_rest(
     classes: NDArray[Any], codes: Integers, positive: Any
-) -> tuple[NDArray[Any], Integers]:
-    """Two classes: the positive one, and then the other one or a name for all others."""
+) -> tuple[NDArray[Any], Integers, tuple[str, ...]]:
+    """Two classes, each row's position among them, and what the second stands for.
+
+    The positive class comes first, and then the other one or a name for all others.
+    """
     if np.ndim(positive) or (k := positions(classes, from_values([positive]))[0]) < 0:
         raise InputError(
             f"{option('positive', positive)} is none of the labels, which are "
             f"{listing(spell(classes))}"
         )
+    is_other = (codes != k).astype(np.int64)
     if len(classes) == 2:
-        pair = classes[[k, 1 - k]]
-    else:
-        pair = np.array([as_python(classes)[k], name_of_the_rest(classes[[k]])], object)
-    return pair, (codes != k).astype(np.int64)
-
-
-def name_of_the_rest(positive: NDArray[Any]) -> str:
-    return f"not {spell(positive)[0]}"
+        return classes[[k, 1 - k]], is_other, ()
+    names = spell(classes)
+    pair = np.array([as_python(classes)[k], f"not {names.pop(k)}"], object)
+    return pair, is_other, tuple(names)
 
 
 def check_not_continuous(

@@ -52,8 +52,9 @@ def train_one_vs_all(
     alignment.check_row_order(X, y)
     labels.check_not_continuous(classes, len(codes), "y")
     is_binary = positive is not None
+    rest: tuple[str, ...] = ()
     if is_binary:
-        classes, codes = labels.against_the_rest(classes, codes, positive)
+        classes, codes, rest = labels.against_the_rest(classes, codes, positive)
     if keep_training:
         limits.check_prediction_size(len(codes), len(classes))
     training, errors = None, None
@@ -80,6 +81,7 @@ def train_one_vs_all(
         call,
         target=name if isinstance(name, str) and name else None,
         standard_errors=errors,
+        rest=rest,
     )
 
 

@@ -30,7 +30,8 @@ def warning_text(
     has_summary: bool = True,
 ) -> str:
     """One message for all the poor fits of a call; empty if there are none."""
-    found = [stop for stop in _CAUSES if any(outcome.stop is stop for outcome in outcomes)]
+    stops = {outcome.stop for outcome in outcomes}
+    found = [stop for stop in _CAUSES if stop in stops]
     sentences = []
     for stop in found:
         members = [k for k, outcome in enumerate(outcomes) if outcome.stop is stop]

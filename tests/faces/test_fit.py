@@ -112,6 +112,61 @@ def test_a_positive_class_among_many(iris):
     assert list(fit.summary().index) == list(fit.predict_proba(data)) == ["virginica"]
 
 
+def test_foreign_labels_are_not_taken_for_the_rest(tmp_path):
+    data = rlogreg.load_iris()
+    rlogreg.fit("Species ~ .", data, positive="virginica").save(tmp_path / "m.json")
+    fit = rlogreg.load(tmp_path / "m.json")
+    for coded in (data["Species"] == "virginica", 1 * (data["Species"] == "virginica")):
+        assert fit.evaluate(data, coded).confusion.equals(fit.evaluate(data).confusion)
+    with pytest.raises(InputError, match="but the model's classes are"):
+        fit.evaluate(data, "Iris-" + data["Species"])
+    with pytest.warns(InputWarning, match="no class for 'Virginica'"):
+        fit.evaluate(data.replace("virginica", "Virginica"))
+
+
+def test_a_single_row_and_a_named_start(births):
+    fit = rlogreg.fit("low ~ age + race", births, positive="yes")
+    for row in (births.iloc[0], dict(births.iloc[0])):
+        assert_same_bits(
+            fit.predict_proba(row).to_numpy(), fit.predict_proba(births[:1]).to_numpy()
+        )
+    for start in (fit.Theta.iloc[0], dict(fit.Theta.iloc[0])):
+        again = rlogreg.fit(
+            "low ~ age + race", births, positive="yes", start=start, control={"maxit": 0}
+        )
+        assert again.Theta.equals(fit.Theta)
+        with pytest.raises(InputError, match="Put both in the same order"):
+            rlogreg.fit("low ~ race + age", births, start=start)
+
+
+def test_the_names_of_a_saved_theta_are_used_or_warned_of(r, tmp_path):
+    def loaded(code, suffix="rds", **options):
+        r.assign("f", str(tmp_path / f"m.{suffix}"))
+        r.eval(code)
+        return rlogreg.load(tmp_path / f"m.{suffix}", **options)
+
+    for first in ("", "intercept"):
+        assert loaded(f'saveRDS(setNames(1:3 / 2, c("{first}", "a", "b")), f)').features == [
+            "a",
+            "b",
+        ]
+    with pytest.warns(InputWarning, match="'a', is taken as the intercept"):
+        loaded("saveRDS(c(a = 1, b = 2), f)")
+    with pytest.raises(InputError, match="another place than the first"):
+        loaded("saveRDS(c(a = 1, Intercept = 2), f)")
+    workspace = "local({ means <- c(1, 2); save(means, iris, file = f) })"
+    with pytest.raises(InputError, match="To take one as it is, give name="):
+        loaded(workspace, "RData")
+    nameless = loaded(workspace, "RData", name="means")
+    assert nameless.evaluate(pd.DataFrame({"y": [0, 1], "x": [-9, 9]}), "y").accuracy == 1
+
+
+def test_a_trace_does_not_spoil_json(capsys, iris_csv):
+    done = command(capsys, "fit", iris_csv, "--target", "Species", "--control", "trace=1", "--json")
+    assert json.loads(done.out)["optim"]["control"] == {"trace": 1}
+    assert "initial  value" in done.err
+
+
 def test_a_probability_of_one_half_is_positive():
     fit = rlogreg.fit("y ~ x", {"x": [0, 0], "y": [True, False]}, positive=False)
     assert fit.predict({"x": [0]}).tolist() == [False]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import json
 import sys
 from dataclasses import replace
@@ -46,7 +47,8 @@ def run(
         atomic.check_destination(out, [data])
         model_files.check_format(out)
     prepared = analysis.prepare(opening.open_table(data, reading))
-    with terminal.progress_bar("Fitting") as progress:
+    trace = contextlib.redirect_stdout(sys.stderr if as_json else sys.stdout)
+    with trace, terminal.progress_bar("Fitting") as progress:
         model = prepared.train(Lambda, solver, call, positive, progress)
     dropped = "" if out is None else model_files.save(model, out)
     with terminal.progress_bar("Finding the optimum") as progress:

@@ -26,7 +26,16 @@ from rlogreg.model.solvers.table import solver_named
 
 FORMAT = "rlogreg-model"
 VERSION = 2
-_OPTIONAL = ("target", "standard_errors", "optim", "positive", "formula", "centres", "scales")
+_OPTIONAL = (
+    "target",
+    "standard_errors",
+    "optim",
+    "positive",
+    "rest",
+    "formula",
+    "centres",
+    "scales",
+)
 _INFINITIES = (math.inf, -math.inf)
 
 # Labels that JSON has no type for. A datetime is also a date, so it comes first.
@@ -47,7 +56,7 @@ def describe(model: Model) -> dict[str, Any]:
     if model.call != ORIGINAL:
         since_version_2["optim"] = _call_to_json(model.call)
     if model.is_binary:
-        since_version_2["positive"] = classes[0]
+        since_version_2.update(positive=classes[0], rest=model.rest)
     if recipe.design is not None:
         since_version_2["formula"] = recipe.design.to_json()
     if recipe.centres is not None and recipe.scales is not None:
@@ -128,6 +137,7 @@ def from_text(text: str | bytes) -> Model:
         _recipe(record, features, n - 1),
         _field(record, "target", _name, True),
         _field(record, "standard_errors", lambda rows: _errors(rows, fits, n), True),
+        _field(record, "rest", lambda names: _each(names, len(names), _name), True) or (),
     )
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -20,6 +21,7 @@ from rlogreg.rlang import conversion
 from rlogreg.rlang.values import NULL, RValue, characters
 
 _DESCRIPTION = "rlogreg"
+_INTERCEPT = re.compile(r"\(?intercept\)?|const(ant)?|bias", re.IGNORECASE)
 
 
 def save(model: Model, path: Path) -> str:
@@ -68,8 +70,8 @@ def _with_description(value: RValue, model: Model) -> RValue:
 
 
 def load(path: Path, name: str | None) -> Model:
-    wanted = "result of OneVsAllFunction, TrainLogisticReg or optim"
-    value = r_files.read_one(path, name, [_is_result, _is_from_optim, _is_theta], wanted)
+    wanted = "result of OneVsAllFunction or optim"
+    value = r_files.read_one(path, name, [_is_result, _is_from_optim], wanted, _is_theta)
     if _is_result(value):
         parts = _parts(value)
         model = _from_matrix(parts["Theta"])
@@ -123,9 +125,17 @@ def _from_vector(theta: RValue) -> Model:
         raise InputError("its theta is not a numeric vector with an intercept and a slope")
     sides = [theta.attribute("names"), *(side.data for side in theta.attribute("dimnames") or ())]
     names = next((list(side) for side in sides if side and len(side) == len(theta.data)), [""])
-    if "(Intercept)" in names[1:]:
+    first, *others = (name or "" for name in names)
+    if any(map(_INTERCEPT.fullmatch, others)):
         raise InputError("its theta has the intercept in another place than the first")
-    features = tuple(names[1:]) if names[0] == "(Intercept)" and all(names) else None
+    features = None
+    if not first or _INTERCEPT.fullmatch(first):
+        features = tuple(others) if others and all(others) else None
+    else:
+        warn_of_input(
+            f"theta's first value, {first!r}, is taken as the intercept, and the others are "
+            "matched to columns by position. Name it '(Intercept)' to have them matched by name"
+        )
     return _model(np.array([1, 0]), features, theta.data[np.newaxis])
 
 
@@ -139,7 +149,7 @@ def _from_matrix(theta: RValue) -> Model:
     if None in names or len(set(names)) < len(names):
         raise InputError("a class in its Theta is NA or repeated; refit without missing labels")
     if "(Intercept)" in names:
-        raise InputError("its Theta has a column per class, and needs a row; save t() of it")
+        raise InputError("its matrix has a row per coefficient; save one theta, or a row per class")
     return _model(np.array(names, object), None, theta.data.reshape(tuple(dim), order="F"))
 
 

@@ -23,15 +23,20 @@ def is_r_file(path: Path) -> bool:
     return _R_FILE_NAME.search(path.name) is not None
 
 
-def read_one(path: Path, name: str | None, tests: Sequence[Test], wanted: str) -> RValue:
+def read_one(
+    path: Path, name: str | None, tests: Sequence[Test], wanted: str, weak_test: Test | None = None
+) -> RValue:
     """The file's object, the named one, or the only one to pass the first test that any passes.
 
     The tests see an object's kind, class, names and dimensions. `wanted` describes what passes.
+    The `weak_test` is too easy to pick an object by, so it counts only for a named or a lone one.
     """
     try:
         objects = _read(path, name)
         outlines = {key: expanding.outline(value) for key, value in objects.items()}
-        chosen = _choose(outlines, name, tests, wanted)
+        if weak_test and (name is not None or len(objects) == 1):
+            tests = [*tests, weak_test]
+        chosen = _choose(outlines, name, tests, wanted, weak_test is not None)
         value = objects[chosen]
         del objects
         if not expanding.is_whole(value):
@@ -61,7 +66,11 @@ def _read(path: Path, name: str | None) -> dict[str | None, RValue]:
 
 
 def _choose(
-    outlines: dict[str | None, RValue], name: str | None, tests: Sequence[Test], wanted: str
+    outlines: dict[str | None, RValue],
+    name: str | None,
+    tests: Sequence[Test],
+    wanted: str,
+    has_weak_test: bool,
 ) -> str | None:
     ranks = [[key for key, value in outlines.items() if test(value)] for test in tests]
     suitable = [key for key in outlines if any(key in rank for rank in ranks)]
@@ -86,7 +95,8 @@ def _choose(
         choices = f"{option('name')} can be {listing(suitable, 20)}" if suitable else contents
         raise InputError(f"{problem}; {choices}")
     if not suitable:
-        raise InputError(f"it holds no {wanted}; {contents}")
+        hint = f". To take one as it is, give {option('name')}" if len(outlines) > 1 else ""
+        raise InputError(f"it holds no {wanted}; {contents}{hint * has_weak_test}")
     best = next(filter(None, ranks))
     if len(best) > 1:
         raise InputError(

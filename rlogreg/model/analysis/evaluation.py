@@ -65,6 +65,14 @@ def labels_in(model: Model, data: Any, target: Any) -> Any:
     return alignment.with_columns(data, (name,)) if len(columns) > 1 else data
 
 
+def without_labels(model: Model, data: Any, target: Any) -> Any:
+    """A model without names takes every column, so the labels' own must go."""
+    names = alignment.column_names(data)
+    if model.features is not None or names is None or not isinstance(target, str):
+        return data
+    return alignment.with_columns(data, tuple(name for name in names if name != target))
+
+
 def evaluate(model: Model, data: Any, y: Any) -> Evaluation:
     classes, codes = labels.encode(y, allow_missing=True)
     predicted, scores = model.predict(data).winners, model.predict(data, want_scores=True).values
@@ -91,12 +99,14 @@ def evaluate(model: Model, data: Any, y: Any) -> Evaluation:
 def _matched(model: Model, classes: Any, codes: Integers) -> tuple[list[Any], Integers]:
     """The model's classes and then any that are new to it, and each row's place among them."""
     places, names = labels.positions(model.classes, classes), labels.as_python(model.classes)
-    if model.is_binary and names[1] == labels.name_of_the_rest(model.classes[:1]):
-        places[places < 0] = 1
+    if model.rest:
+        places[labels.positions(np.array(model.rest, object), classes) >= 0] = 1
+    if model.is_binary and (places < 0).all() and set(labels.as_python(classes)) <= {0, 1}:
+        places = (classes == 0).astype(np.int64)  # they say whether the class is the positive one
     is_present = np.bincount(codes, minlength=len(classes)) > 0
     if (is_new := (places < 0) & is_present).any():
         new = listing(labels.spell(classes[is_new]))
-        known = listing(labels.spell(model.classes))
+        known = listing([*labels.spell(model.classes), *model.rest])
         if np.array_equal(is_new, is_present):
             raise InputError(f"the labels are {new}, but the model's classes are {known}")
         warn_of_input(
