@@ -15,7 +15,7 @@ from rlogreg.numerics.optimum.surface import HESSIAN, NO_CURVATURE, Surface
 NOTABLE_FALL = 1e-4
 NOTABLE_SHARE = 1e-3
 """Of the cost. With a rare class the whole cost can be below NOTABLE_FALL."""
-_FAR_SHARE = 0.25  # one step that takes this much off the cost has shown a poor fit, and its scale
+_FAR_SHARE = 0.1  # one step that takes this much off the cost has shown a poor fit, and its scale
 
 
 class Standing(NamedTuple):
