@@ -10,39 +10,16 @@ import os
 import re
 import subprocess
 import sys
-from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
 from helpers import TOP, python
+from manual import examples_in
 
 PAGES = [TOP / "README.md", *sorted(TOP.glob("docs/*.md"))]
 RUNNERS = {"sh": ["sh", "-ec"], "r": ["Rscript", "-e"]}
 END = "<end of example>\n"
 END_IN_PYTHON = f"\nimport sys; sys.stdout.write({END!r}); sys.stderr.write({END!r})\n"
-
-
-@dataclass
-class Example:
-    language: str
-    code: str
-    text: str = ""
-    stderr: str = ""
-
-    @property
-    def shows_rs_rounding(self):
-        return self.language == "r" or re.search(r"rlogreg.(audit|doctor)", self.code)
-
-
-def examples_in(page):
-    found = []
-    for kind, body in re.findall(r"(?ms)^```(\w*)\n(.*?)^```", page.read_text()):
-        if kind not in ("text", "stderr", "console"):  # the console blocks install things
-            found.append(Example(kind, body))
-        elif kind != "console" and found:  # text before any example is a diagram
-            assert not getattr(found[-1], kind), f"{page.name}: no example prints {body}"
-            setattr(found[-1], kind, body)
-    return found
 
 
 def is_shown(shown, printed):
