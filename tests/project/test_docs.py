@@ -2,7 +2,8 @@
 
 An example is a `python`, `sh` or `r` block. The `text` block after it is all of its standard
 output, and a `stderr` block is a part of its standard error. In both, `...` stands for anything,
-and any run of white space for any other. A page's examples run in order, in one folder.
+and any run of white space for any other. A page's examples run in order, in one folder,
+except that the Python ones share a process and so run together, at the turn of the first.
 """
 
 import doctest
@@ -38,17 +39,18 @@ def root(tmp_path, monkeypatch):
 
 
 def outputs(examples):
-    """Each example with its standard output and error. The Python ones share a process."""
+    """Each example with its standard output and error."""
     in_python = [example for example in examples if example.language == "python"]
-    done = python("-c", "".join(example.code + END_IN_PYTHON for example in in_python))
-    assert done.returncode == 0, done.stderr
-    yield from zip(in_python, done.stdout.split(END), done.stderr.split(END), strict=False)
     for example in examples:
         if example.language != "python":
             command = [*RUNNERS[example.language], example.code]
             done = subprocess.run(command, capture_output=True, text=True)
             assert done.returncode == 0, done
             yield example, done.stdout, done.stderr
+        elif example is in_python[0]:
+            done = python("-c", "".join(each.code + END_IN_PYTHON for each in in_python))
+            assert done.returncode == 0, done.stderr
+            yield from zip(in_python, done.stdout.split(END), done.stderr.split(END), strict=False)
 
 
 @pytest.mark.usefixtures("root")
