@@ -5,6 +5,7 @@ from __future__ import annotations
 import datetime
 import hashlib
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -21,6 +22,7 @@ from rlogreg.auditing.reports.tally import Tally
 from rlogreg.auditing.sides.interfaces import PythonSide, Sides
 from rlogreg.auditing.sides.scripts import bundled_script
 from rlogreg.auditing.trials import UserData
+from rlogreg.model.optim_call import ORIGINAL, OptimCall
 
 _SHRUNK_FAILURES = 3
 
@@ -34,12 +36,13 @@ class Plan(NamedTuple):
     public_data: bool
     command: str
     """That repeats the audit."""
+    call: OptimCall = ORIGINAL
 
 
 def audit_sides(
     sides: Sides, plan: Plan, progress: Callable[[float], None] = lambda share: None
 ) -> Report:
-    evidence = _Evidence(sides.python)
+    evidence = _Evidence(sides.python, plan.call, sides.r.takes_call and plan.call != ORIGINAL)
     script, build = sides.r.script, sides.r.build
     is_bundled = script.samefile(bundled_script())
     evidence.found["script"] = {**provenance.fingerprint(script), "is_bundled": is_bundled}
@@ -61,22 +64,22 @@ def audit_sides(
 
 
 def audit_saved_result(python: PythonSide, saved: Path, data: UserData, command: str) -> Report:
-    evidence = _Evidence(python)
+    evidence = _Evidence(python, data.case.call, is_imposed=False)
     evidence.add_data(data, trials.try_saved_result(python, data, saved))
     evidence.found["saved_result"] = provenance.fingerprint(saved)
     return evidence.report(command)
 
 
 class _Evidence:
-    def __init__(self, python: PythonSide) -> None:
-        self._python = python
+    def __init__(self, python: PythonSide, call: OptimCall, is_imposed: bool) -> None:
+        self._python, self._call, self._is_imposed = python, call, is_imposed
         self._scripts: dict[str, str] = {}
         self.found: Findings = {
             "script": None,
             "saved_result": None,
             "data": None,
             "r": None,
-            "settings": provenance.settings(python, None),
+            "settings": provenance.settings(call, None, is_imposed),
             "generated": None,
             "data_sets": [],
             "refused_inputs": [],
@@ -86,19 +89,23 @@ class _Evidence:
     def add_data(self, data: UserData, trial: Trial) -> None:
         file = provenance.fingerprint(data.table.path)
         self.found["data"] = {**file, "target": data.target, "features": data.features}
-        self._add_data_set(file["name"], trial, data.features)
+        self._add_data_set(file["name"], parts.needing_a_fit(trial), data.features)
 
     def add_public_data(self, sides: Sides) -> None:
         for name in PUBLIC_DATA:
             X, y = sides.r.public_data(name)
             for Lambda in (0, 1):
-                self._add_data_set(name, trials.try_case(sides, Case.of_data(X, y, Lambda)), None)
+                case = Case.of_data(X, y, Lambda, self._call)
+                self._add_data_set(name, trials.try_case(sides, case), None)
 
     def _add_data_set(self, name: str, trial: Trial, features: list[str] | None) -> None:
         data_sets, title = self.found["data_sets"], f"{name} at Lambda {trial.case.Lambda:g}"
         plotted = not data_sets or trial.judgement.verdict not in verdicts.PASSING
         data_sets.append(parts.data_part(self._python, title, trial, features, plotted=plotted))
-        self.found["settings"] = provenance.settings(self._python, trial)
+        self._note_settings(trial)
+
+    def _note_settings(self, trial: Trial) -> None:
+        self.found["settings"] = provenance.settings(self._call, trial, self._is_imposed)
 
     def add_generated(
         self, sides: Sides, count: int, seed: int, progress: Callable[[float], None]
@@ -106,20 +113,20 @@ class _Evidence:
         counted, digest = Tally(), hashlib.sha256()
         for done, case in enumerate(seeded.generate(count, seed)):
             progress(done / count)
-            counted.add(f"case {done + 1}", trials.try_case(sides, case))
+            trial = trials.try_case(sides, replace(case, call=self._call))
+            counted.add(f"case {done + 1}", trial)
             labels = ascii((list(case.y), case.Lambda)).encode()
             digest.update(case.X.tobytes() + case.probe.tobytes() + labels)
-        featured = counted.featured.trial if counted.featured else None
         self.found["generated"] = parts.generated_part(
             self._python, counted, seed, digest.hexdigest()
         )
-        self.found["settings"] = provenance.settings(self._python, featured)
-        self.found["refused_inputs"] = trials.try_refused_inputs(sides)
+        self._note_settings(counted.featured.trial if counted.featured else trial)
+        self.found["refused_inputs"] = trials.try_refused_inputs(sides, self._call)
         for quantity, failure in list(counted.failures.items())[:_SHRUNK_FAILURES]:
             self._add_failure(quantity, trials.shrunk(sides, failure, quantity), sides.r.script)
 
     def _add_failure(self, quantity: str, trial: Trial, script: Path) -> None:
-        scripts = reproducers.write(trial, quantity, script)
+        scripts = reproducers.write(trial, quantity, script, self._is_imposed)
         self._scripts.update(scripts)
         rows, columns = trial.case.X.shape
         self.found["failures"].append(

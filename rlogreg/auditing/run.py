@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import shlex
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 from rlogreg.auditing import trials
+from rlogreg.auditing.cases import calls
 from rlogreg.auditing.gathering import Plan, audit_saved_result, audit_sides
 from rlogreg.auditing.reports.report import Report, check_can_write
 from rlogreg.auditing.sides.interfaces import Sides
@@ -19,6 +20,8 @@ from rlogreg.errors import InputError, require_extra
 from rlogreg.files.tables.opening import open_table
 from rlogreg.files.tables.options import TableOptions
 from rlogreg.model.inputs import as_lambda
+from rlogreg.model.optim_call import OptimCall
+from rlogreg.numerics.optimisers.call import Method
 from rlogreg.parity.locating import find_r
 from rlogreg.termination import unwinding_first
 
@@ -35,6 +38,10 @@ def audit(
     Lambda: float | None = None,
     features: Sequence[str] = (),
     drop: Sequence[str] = (),
+    method: str = "BFGS",
+    control: Mapping[str, Any] | None = None,
+    start: Any = None,
+    gradient: bool = True,
     decimal: str | None = None,
     header: bool | None = None,
     encoding: str = "utf-8",
@@ -62,6 +69,15 @@ def audit(
         Use only these columns of `data`, in this order.
     drop : sequence of str, optional
         Use all columns of `data` but these.
+    method : {"BFGS", "Nelder-Mead"}, default="BFGS"
+        The method in your script's call of optim. This and the next three go to the port alone,
+        and R runs your script unchanged. Only rlogreg's own script is given them too.
+    control : mapping, optional
+        The `control` of that call, such as {"maxit": 400}. parscale and ndeps need `data`.
+    start : float or array of shape (1 + features,), optional
+        Its `par`: one value for all coefficients or, with `data`, one for each.
+    gradient : bool, default=True
+        False if that call passes no gradient.
     decimal : {".", ","}, optional
         The decimal mark of `data`. By default it is told from the text.
     header : bool, optional
@@ -109,6 +125,8 @@ def audit(
             "--against judges a saved result alone; leave out --r-script, --examples and "
             "--public-data"
         )
+    call = OptimCall.of(method, control, start, gradient)
+    _check_call(call, has_other_cases=bool(data is None or examples or public_data))
     if against is None:
         find_r()  # first, because rpy2 does not install without R
         require_extra("audit", "rpy2", "hypothesis", "jinja2", "matplotlib")
@@ -120,21 +138,25 @@ def audit(
     user_data = None
     if data is not None and target is not None:
         table = open_table(Path(data), reading)
-        user_data = trials.choose_user_data(table, target, features, drop, as_lambda(Lambda))
+        user_data = trials.choose_user_data(table, target, features, drop, as_lambda(Lambda), call)
         words += [table.path.name, "--target", target, "--lambda", user_data.case.Lambda]
         words += [word for name in features for word in ("--features", name)]
         words += [word for name in drop for word in ("--drop", name)]
         words += reading.as_words()
+    words += calls.as_options(call)
 
     if against is not None and user_data is not None:
         command = _command(*words, "--against", Path(against).name)
         report = audit_saved_result(PortSide(), Path(against), user_data, command)
     else:
-        with unwinding_first(), LiveR(r_script, timeout) as r:
+        with (
+            unwinding_first(),
+            LiveR(r_script, timeout, try_out=bool(examples or public_data)) as r,
+        ):
             words += [] if r.script.samefile(bundled_script()) else ["--r-script", r.script.name]
             words += ["--examples", examples, "--seed", seed] if examples else []
             words += ["--public-data"] if public_data else []
-            plan = Plan(user_data, examples, seed, public_data, _command(*words))
+            plan = Plan(user_data, examples, seed, public_data, _command(*words), call)
             report = audit_sides(Sides(PortSide(), r), plan, progress)
     if out is not None:
         report.save(out)
@@ -143,6 +165,19 @@ def audit(
 
 def _command(*words: object) -> str:
     return shlex.join(["rlogreg", "audit", *map(str, words)])
+
+
+def _check_call(call: OptimCall, has_other_cases: bool) -> None:
+    if has_other_cases and (vectors := calls.per_coefficient(call)):
+        raise InputError(
+            f"{vectors[0]} has a value for each coefficient, so it needs a data file, without "
+            "--examples or --public-data: those cases differ in their number of features"
+        )
+    if call.method == Method.NELDER_MEAD and call.maxit < 1:
+        raise InputError(
+            "with maxit below 1, R's Nelder-Mead returns whatever was in its memory, so there is "
+            "nothing to compare"
+        )
 
 
 def _check_arguments(

@@ -24,6 +24,7 @@ from rlogreg.files.models import model_files
 from rlogreg.files.tables import columns
 from rlogreg.files.tables.opening import Table
 from rlogreg.model import labels
+from rlogreg.model.optim_call import OptimCall
 from rlogreg.parity import compare
 
 
@@ -54,18 +55,23 @@ class UserData(NamedTuple):
 
 
 def choose_user_data(
-    table: Table, target: str, features: Sequence[str], drop: Sequence[str], Lambda: float
+    table: Table,
+    target: str,
+    features: Sequence[str],
+    drop: Sequence[str],
+    Lambda: float,
+    call: OptimCall,
 ) -> UserData:
     X, y = columns.split_table(table, target, features, drop)
     if X.shape[1] == 0:
         raise InputError(f"{table.path} has no features, and R cannot fit without one")
-    case = Case.of_data(X, y.array if y.dtype == "category" else y.to_numpy(), Lambda)
+    case = Case.of_data(X, y.array if y.dtype == "category" else y.to_numpy(), Lambda, call)
     return UserData(table, list(X.columns), str(y.name), case)
 
 
 def _fit_user_data(python: PythonSide, data: UserData) -> Observation:
     ours = python.observe(data.case)
-    if ours.refusal:
+    if ours.refusal and not ours.optim_failure:
         raise InputError(ours.error)
     return ours
 
@@ -76,7 +82,7 @@ def try_user_data(sides: Sides, data: UserData) -> Trial:
     X, y = r.read(data.table, data.features, data.target)
     reading = _compare_readings(data.case, X, y)
     theirs = r.observe(replace(data.case, X=X, y=y), data.case.fit_count)
-    if theirs.error and reading.verdict == IDENTICAL:
+    if theirs.error and not theirs.optim_failure and reading.verdict == IDENTICAL:
         raise RlogregError(
             f"R failed while running {r.script.name} on {data.table.path}: {theirs.error}"
         )
@@ -119,9 +125,9 @@ def try_saved_result(python: PythonSide, data: UserData, path: Path) -> Trial:
     return Trial(data.case, ours, theirs, judge(python, data.case, ours, theirs))
 
 
-def try_refused_inputs(sides: Sides) -> list[RefusedInput]:
+def try_refused_inputs(sides: Sides, call: OptimCall) -> list[RefusedInput]:
     rows: list[RefusedInput] = []
-    for description, case in odd_cases():
+    for description, case in odd_cases(call):
         ours, theirs = sides.python.observe(case), sides.r.observe(case, fits=3)
         in_r = (
             f"fails: {theirs.error}"

@@ -185,6 +185,10 @@ def audit(
     Lambda: Annotated[float | None, _LAMBDA] = None,
     features: Features = None,
     drop: Drop = None,
+    method: Method = "BFGS",
+    control: Control = None,
+    start: Start = None,
+    no_gradient: NoGradient = False,
     r_script: Annotated[
         Path | None,
         typer.Option(
@@ -225,6 +229,7 @@ def audit(
         Lambda=Lambda,
         features=features or [],
         drop=drop or [],
+        **optim_keywords(method, control, start, no_gradient),
         **TableOptions(decimal, header, encoding, name)._asdict(),
         r_script=r_script,
         against=against,

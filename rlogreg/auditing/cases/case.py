@@ -10,6 +10,7 @@ import numpy as np
 
 from rlogreg.arrays import Floats
 from rlogreg.model import inputs, labels
+from rlogreg.model.optim_call import ORIGINAL, OptimCall
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,15 +26,17 @@ class Case:
     """Each as "aspect: kind"."""
     features: tuple[str, ...] | None = None
     """The names of the columns, if they have any."""
+    call: OptimCall = ORIGINAL
+    """What the port is told of the script's call of optim."""
 
     @classmethod
-    def of_data(cls, X: Any, y: Any, Lambda: float) -> Case:
+    def of_data(cls, X: Any, y: Any, Lambda: float, call: OptimCall = ORIGINAL) -> Case:
         """With a probe whose scores are moderate, whatever the features' units."""
         features, X = inputs.column_names(X), np.asarray(X, np.float64)
         largest = np.abs(X).max(axis=0, initial=0.0)
         sizes = np.concatenate([[1.0], np.where(largest > 0, largest, 1.0)])
         probe = np.cos(np.arange(len(sizes))) / (sizes * np.sqrt(len(sizes)))
-        return cls(X, y, float(Lambda), probe, True, features=features)
+        return cls(X, y, float(Lambda), probe, True, features=features, call=call)
 
     @cached_property
     def design(self) -> Floats:

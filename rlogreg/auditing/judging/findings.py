@@ -19,7 +19,9 @@ from rlogreg.auditing.judging.verdicts import (
     EQUIVALENT,
     IDENTICAL,
     INCONCLUSIVE,
+    NO_FIT,
 )
+from rlogreg.auditing.sides import optim_failures
 from rlogreg.auditing.sides.interfaces import PythonSide
 from rlogreg.auditing.sides.observation import QUANTITIES, Observation
 from rlogreg.errors import FeaturesTooLargeError
@@ -50,12 +52,16 @@ class Finding:
 class Judgement:
     findings: dict[str, Finding]
     departure: str = ""
+    shared_failure: str = ""
+    """Why both optimisers gave up."""
 
     @property
     def verdict(self) -> str:
         """A departure excuses only what it concerns."""
         found = verdicts.worst(finding.verdict for finding in self.findings.values())
-        return DEPARTURE if self.departure and found != DIFFERENT else found
+        if found == DIFFERENT:
+            return found
+        return DEPARTURE if self.departure else NO_FIT if self.shared_failure else found
 
     def having(self, *wanted: str) -> list[str]:
         return [name for name, finding in self.findings.items() if finding.verdict in wanted]
@@ -69,7 +75,7 @@ def judge(python: PythonSide, case: Case, ours: Observation, theirs: Observation
     """Compares the quantities that R's side has."""
     departure = ""
     r_value, r_counts = theirs.values.get("value", ()), theirs.values.get("counts", ())
-    r_never_left = "non-finite" in theirs.error or any(
+    r_never_left = theirs.optim_failure == optim_failures.AT_TRIAL or any(
         math.isnan(value) and gradient_calls == 1
         for value, (_, gradient_calls) in zip(r_value, r_counts, strict=True)
     )
@@ -81,12 +87,27 @@ def judge(python: PythonSide, case: Case, ours: Observation, theirs: Observation
     pair = _Pair(python, case, ours, theirs)
     shared = [name for name in QUANTITIES if name in ours.values and name in theirs.values]
     findings = {name: pair.finding(name) for name in shared}
+    if ours.optim_failure and ours.optim_failure == theirs.optim_failure:
+        return Judgement(findings, shared_failure=ours.optim_failure)
     if (ours.error or theirs.error) and departure != NEVER_LEAVES_START:
-        verb = "refuses" if ours.refusal else "fails"
-        note = f"R fails: {theirs.error}" if theirs.error else f"the port {verb}: {ours.error}"
         lost = [q for q in ("cost", "gradient") if (q in ours.values) != (q in theirs.values)]
-        findings[lost[0] if lost else "theta"] = Finding(DIFFERENT, note=note)
+        findings[lost[0] if lost else "theta"] = _unshared_error(python, case, ours, theirs)
     return Judgement(findings, departure)
+
+
+def _unshared_error(
+    python: PythonSide, case: Case, ours: Observation, theirs: Observation
+) -> Finding:
+    """It is never agreement, but rounding can lead one optimiser alone to where it must give up."""
+    notes = [f"R fails: {theirs.error}"] if theirs.error else []
+    if ours.error:
+        notes.append(f"the port {'refuses' if ours.refusal else 'fails'}: {ours.error}")
+    if not theirs.paths or any(side.error and not side.optim_failure for side in (ours, theirs)):
+        return Finding(DIFFERENT, note="; ".join(notes))
+    with np.errstate(all="ignore"):
+        objection = replay.objection_to_failure(python, case, ours, theirs)
+    note = "; ".join([*notes, objection or "rounding has led the two optimisers apart"])
+    return Finding(DIFFERENT if objection else INCONCLUSIVE, note=note)
 
 
 @dataclass

@@ -11,15 +11,17 @@ from typing import Any
 import numpy as np
 
 from rlogreg.arrays import Floats
+from rlogreg.auditing.cases import calls
 from rlogreg.auditing.cases.case import Case
 from rlogreg.auditing.judging import tolerances
+from rlogreg.auditing.sides import optim_failures
 from rlogreg.auditing.sides.interfaces import PythonSide
 from rlogreg.auditing.sides.observation import Call, Observation, Path
 from rlogreg.errors import InputError
-from rlogreg.faces.optim import optim
 from rlogreg.parity import doubles
 
 _CELLS_AT_ONCE = 2_000_000
+_NOT_ITS_OWN = "the port's fit is not what its own cost, gradient and optimiser give"
 
 
 class _LeftPath(Exception):
@@ -34,34 +36,51 @@ def objection(python: PythonSide, case: Case, ours: Observation, theirs: Observa
             f"the script made {len(theirs.paths)} optim calls that could be watched, for {fits} "
             "fits"
         )
-    for k, path in enumerate(theirs.paths):
+    for k in range(fits):
         if all(
             _same(ours.values[q][k], theirs.values[q][k])
             for q in ("theta", "value", "counts", "code")
         ):
             continue
-        if reason := _objection_to_fit(python, case, k, path, ours, theirs):
+        if reason := _objection_to_r(python, case, k, theirs):
             return f"fit {k + 1}: {reason}"
+        if not _ends_as(python.trace(case, k), ours, k):
+            return f"fit {k + 1}: {_NOT_ITS_OWN}"
     return ""
 
 
-def _objection_to_fit(
-    python: PythonSide, case: Case, k: int, path: Path, ours: Observation, theirs: Observation
+def objection_to_failure(
+    python: PythonSide, case: Case, ours: Observation, theirs: Observation
 ) -> str:
-    if not _same(path.par, theirs.values["theta"][k]):
+    """The same, where an optimiser gave up and the other side's did not, or not at that place."""
+    made, fits = len(theirs.paths), case.fit_count
+    if made > fits or (made < fits and not theirs.optim_failure):
+        return f"the script made {made} optim calls that could be watched, for {fits} fits"
+    for k in range(made):
+        if reason := _objection_to_r(python, case, k, theirs):
+            return f"fit {k + 1}: {reason}"
+    own = [python.trace(case, k) for k in range(fits)]
+    if ours.optim_failure:
+        is_own = any(path.failure == ours.optim_failure for path in own)
+    else:
+        is_own = all(_ends_as(path, ours, k) for k, path in enumerate(own))
+    return "" if is_own else _NOT_ITS_OWN
+
+
+def _objection_to_r(python: PythonSide, case: Case, k: int, theirs: Observation) -> str:
+    path, theta = theirs.paths[k], theirs.values.get("theta")
+    if theta is not None and not (k < len(theta) and _same(path.par, theta[k])):
         return "the script does not return its optimiser's result"
-    if reason := _arithmetic_objection(python, case, case.target(k), path):
-        return reason
-    if reason := _optimiser_objection(path, theirs.values["code"][k]):
-        return reason
-    own = python.trace(case, k)
-    retraced = own.par, own.value, (len(own.costs), len(own.gradients))
-    if not all(
-        _same(a, ours.values[q][k])
-        for a, q in zip(retraced, ("theta", "value", "counts"), strict=True)
-    ):
-        return "the port's fit is not what its own cost, gradient and optimiser give"
-    return ""
+    if len(path.par) != len(case.probe):
+        return "the script's optimiser has another number of coefficients"
+    return _arithmetic_objection(python, case, case.target(k), path) or _optimiser_objection(
+        case, path
+    )
+
+
+def _ends_as(path: Path, side: Observation, k: int) -> bool:
+    ending = {"theta": path.par, "value": path.value, "counts": path.counts, "code": path.code}
+    return all(_same(value, side.values[q][k]) for q, value in ending.items())
 
 
 def _same(a: Any, b: Any) -> bool:
@@ -94,9 +113,12 @@ def _arithmetic_objection(python: PythonSide, case: Case, y: Floats, path: Path)
         ("cost", False, path.costs),
         ("gradient", True, path.gradients),
     ):
-        calls = np.flatnonzero(path.is_gradient == is_gradient)
-        for start in range(0, len(calls), size):
-            points, theirs = path.points[calls[start : start + size]], results[start : start + size]
+        places = np.flatnonzero(path.is_gradient == is_gradient)
+        for start in range(0, len(places), size):
+            points, theirs = (
+                path.points[places[start : start + size]],
+                results[start : start + size],
+            )
             evaluate = python.gradient if is_gradient else python.cost
             ours = np.array([evaluate(case, y, point) for point in points])
             if is_gradient:
@@ -104,42 +126,37 @@ def _arithmetic_objection(python: PythonSide, case: Case, y: Floats, path: Path)
             else:
                 over = cost_excess(case, y, points, ours, theirs)
             if not (over <= 1).all():
-                call = calls[start + int((over <= 1).argmin())] + 1
+                call = places[start + int((over <= 1).argmin())] + 1
                 return f"the {name} at R's call {call} is outside the tolerance"
     return ""
 
 
-def _optimiser_objection(path: Path, code: float) -> str:
-    calls, done = path.calls(), 0
+def _optimiser_objection(case: Case, path: Path) -> str:
+    r_calls, done = path.calls(), 0
 
     def recalled(is_gradient: bool, x: Floats) -> Floats:
         nonlocal done
-        if done == len(calls):
+        if done == len(r_calls):
             raise _LeftPath
-        kind, point, result = calls[done]
-        if kind != is_gradient or not np.array_equal(x, point):
+        kind, point, result = r_calls[done]
+        if kind != is_gradient or not np.array_equal(x, point, equal_nan=True):
             raise _LeftPath
         done += 1
         return result
 
     try:
-        found = optim(
-            np.zeros(len(path.par)),
-            lambda x: recalled(False, x),
-            lambda x: recalled(True, x),
-            method="BFGS",
+        found = calls.minimise(
+            case.call, len(path.par), lambda x: recalled(False, x), lambda x: recalled(True, x)
         )
-    except (_LeftPath, InputError):
+        ours = found.par, found.value, calls.counts_of(found), found.convergence
+        ends_alike = all(map(_same, ours, (path.par, path.value, path.counts, path.code)))
+    except _LeftPath:
         return f"fed R's own values, our optimiser leaves R's path at call {done + 1}"
-    if done < len(path.points):
-        return (
-            f"fed R's own values, our optimiser stops after {done} of R's {len(path.points)} calls"
-        )
-    if not (
-        _same(found.par, path.par) and _same(found.value, path.value) and found.convergence == code
-    ):
-        return "fed R's own values, our optimiser ends elsewhere than R's"
-    return ""
+    except InputError as error:
+        ends_alike = bool(path.failure) and optim_failures.of_port(error) == path.failure
+    if done < len(r_calls):
+        return f"fed R's own values, our optimiser stops after {done} of R's {len(r_calls)} calls"
+    return "" if ends_alike else "fed R's own values, our optimiser ends elsewhere than R's"
 
 
 def first_parting(ours: Path, theirs: Path) -> str:

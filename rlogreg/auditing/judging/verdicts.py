@@ -15,6 +15,8 @@ IDENTICAL, EQUIVALENT, INCONCLUSIVE, DIFFERENT = VERDICTS = (
 PASSING = IDENTICAL, EQUIVALENT
 DEPARTURE = "departure"
 """A case on which the port departs from R on purpose. It is neither a pass nor a failure."""
+NO_FIT = "no fit"
+"""A case on which both optimisers give up for one reason. They agree, but it is no pass."""
 
 
 def worst(verdicts: Iterable[str]) -> str:

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from rlogreg.auditing.judging import verdicts
-from rlogreg.auditing.judging.findings import Judgement
+from rlogreg.auditing.judging.findings import Finding, Judgement
 from rlogreg.auditing.judging.trial import Trial
 from rlogreg.auditing.reports import tally
 from rlogreg.auditing.reports.record import (
@@ -31,6 +33,7 @@ def generated_part(
         "inconclusive_share": verdicts.inconclusive_share(counted.verdicts),
         "kinds": {kind: dict(counts) for kind, counts in sorted(counted.kinds.items())},
         "departures": dict(counted.departures),
+        "shared_failures": dict(counted.shared_failures),
         "stops": dict(counted.stops.most_common()),
         "quantities": quantities,
         "example": _example(python, *counted.featured) if counted.featured else None,
@@ -42,16 +45,27 @@ def data_part(
 ) -> DataPart:
     counted = tally.Tally()
     # One data set has to get a verdict, so a departure is noted beside it.
-    departure = trial.judgement.departure
+    departure, failure = trial.judgement.departure, trial.judgement.shared_failure
     counted.add(name, trial._replace(judgement=Judgement(trial.judgement.findings)))
     return {
         "name": name,
         "verdict": verdicts.worst(counted.verdicts),
         "departures": {departure: 1} if departure else {},
+        "shared_failures": {failure: 1} if failure else {},
         "quantities": counted.quantities(generated=False),
         "example": {**_example(python, name, trial, plotted), "features": features},
         "convergence": tally.convergence(trial),
     }
+
+
+def needing_a_fit(trial: Trial) -> Trial:
+    """For a trial that stands alone, where failing alike leaves nothing to pass."""
+    judgement = trial.judgement
+    if not judgement.shared_failure:
+        return trial
+    note = f"both optimisers give up, because {judgement.shared_failure}"
+    findings = {**judgement.findings, "theta": Finding(verdicts.INCONCLUSIVE, note=note)}
+    return trial._replace(judgement=replace(judgement, findings=findings))
 
 
 def _example(python: PythonSide, name: str, trial: Trial, plotted: bool = True) -> Example:

@@ -8,6 +8,7 @@ import re
 from pathlib import Path
 
 from rlogreg import __version__
+from rlogreg.auditing.cases import calls
 from rlogreg.auditing.judging import tolerances
 from rlogreg.auditing.judging.trial import Trial
 from rlogreg.auditing.reports.record import (
@@ -16,7 +17,7 @@ from rlogreg.auditing.reports.record import (
     File,
     Settings,
 )
-from rlogreg.auditing.sides.interfaces import PythonSide
+from rlogreg.model.optim_call import OptimCall
 from rlogreg.parity.locating import installed_version
 
 _PACKAGES = ("numpy", "scipy", "numba", "pandas", "pyarrow", "rpy2", "hypothesis", "rdata")
@@ -51,6 +52,7 @@ def criteria() -> Criteria:
     }
 
 
-def settings(python: PythonSide, trial: Trial | None) -> Settings:
-    """R's are those that the script really passed to optim."""
-    return {"python": python.settings, "r": without_folders(trial.theirs.settings) if trial else ""}
+def settings(call: OptimCall, trial: Trial | None, is_imposed: bool) -> Settings:
+    """R's are those that its optim really got."""
+    in_r = without_folders(trial.theirs.settings) if trial else ""
+    return {"python": calls.in_words(call), "r": in_r, "is_imposed": is_imposed}

@@ -53,6 +53,8 @@ class Criteria(TypedDict):
 class Settings(TypedDict):
     python: str
     r: str
+    is_imposed: NotRequired[bool]
+    """Whether the audit put its settings into the call, which it does only to its own script."""
 
 
 class WorstError(TypedDict):
@@ -112,6 +114,8 @@ class _Judged(TypedDict):
     name: str
     verdict: str
     departures: Counts
+    shared_failures: NotRequired[Counts]
+    """Cases on which both optimisers gave up, by their common reason."""
     quantities: dict[str, Quantity]
 
 

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from rlogreg.auditing.judging.trial import Trial
+from rlogreg.model.optim_call import OptimCall
 
 _R = """\
 # R and rlogreg differ in {quantity} on this input. Run with Rscript; it fails while they do.
@@ -23,7 +24,7 @@ Theta <- {probe}
 from_python <- {expected}
 
 runs <- list()
-optim <- function(...) runs[[length(runs) + 1]] <<- stats::optim(...)
+{optim}
 target <- {target}
 m <- nrow(X)
 cost <- CostFunction(cbind(1, X), target, Theta, Lambda)
@@ -32,10 +33,16 @@ m <- 2 * nrow(X) + 3  # left behind by some other fit
 printed <- capture.output(fit <- {fit}(X, y, Lambda))
 
 from_r <- {result}
-if (is.numeric(from_r)) from_r <- as.double(from_r)
+if (is.numeric(from_r)) from_r <- replace(as.double(from_r), is.na(from_r), NaN)
 print(list(R = from_r, Python = from_python), digits = 17)
 if (!identical(from_r, from_python)) stop("R and Python differ in {quantity}")
 """
+_OWN_CALL = "optim <- function(...) runs[[length(runs) + 1]] <<- stats::optim(...)"
+_IMPOSED_CALL = """\
+# The settings that the audit put into the script's call.
+optim <- function(par, fn, gr, ..., method) runs[[length(runs) + 1]] <<- stats::optim(
+  rep_len({start}, length(par)), fn, {gr}, ..., method = {method}, control = list({control})
+)"""
 _PYTHON = '''\
 """R and rlogreg differ in {quantity} on this input. This script fails while they do."""
 
@@ -44,16 +51,18 @@ from numpy import inf, nan  # noqa: F401
 
 from rlogreg.auditing.cases.case import Case
 from rlogreg.auditing.sides.port_side import PortSide
+from rlogreg.model.optim_call import OptimCall
 from rlogreg.parity import assert_parity
 
 X = np.array({X})
 y = np.array({y}, dtype={dtype})
 Lambda = {Lambda}
 Theta = np.array({probe})
+call = {call!r}
 from_r = {expected}
 
 # Calls CostFunction and GradFunction at Theta, then fits as {fit} does.
-seen = PortSide().observe(Case(X, y, Lambda, Theta, is_one_vs_all={is_one_vs_all}))
+seen = PortSide().observe(Case(X, y, Lambda, Theta, is_one_vs_all={is_one_vs_all}, call=call))
 print(seen.error or seen.values)
 assert_parity(np.ravel(seen.values.get({quantity!r}, [])).tolist(), from_r)
 '''
@@ -71,7 +80,7 @@ _R_RESULTS = {  # each flattened row by row
 }
 
 
-def write(trial: Trial, quantity: str, script: Path) -> dict[str, str]:
+def write(trial: Trial, quantity: str, script: Path, is_imposed: bool) -> dict[str, str]:
     """The two scripts, by file name."""
     case = trial.case
     y = np.asarray(case.y)
@@ -95,6 +104,7 @@ def write(trial: Trial, quantity: str, script: Path) -> dict[str, str]:
         probe=_r_vector(case.probe.tolist()),
         expected=_r_vector(ours),
         target="as.double(y == y[1])" if case.is_one_vs_all else "y",
+        optim=_imposed(case.call) if is_imposed else _OWN_CALL,
         result=_R_RESULTS[quantity],
         **shared,
     )
@@ -104,12 +114,25 @@ def write(trial: Trial, quantity: str, script: Path) -> dict[str, str]:
         dtype="object" if y.dtype == object else None,
         Lambda=case.Lambda,
         probe=case.probe.tolist(),
+        call=case.call,
         expected=ascii(theirs),
         is_one_vs_all=case.is_one_vs_all,
         **shared,
     )
     stem = f"failure-{quantity.replace(' ', '-')}"
     return {f"{stem}.R": in_r, f"{stem}.py": in_python}
+
+
+def _imposed(call: OptimCall) -> str:
+    def numbers(setting: Any) -> str:
+        return _r_vector(np.ravel(setting).tolist())
+
+    return _IMPOSED_CALL.format(
+        start=numbers(0.0 if call.start is None else call.start),
+        gr="gr" if call.gradient else "NULL",
+        method=_r_literal(call.method),
+        control=", ".join(f"{name} = {numbers(value)}" for name, value in call.control.items()),
+    )
 
 
 def _r_vector(items: list[Any]) -> str:

@@ -12,7 +12,7 @@ from rlogreg.auditing.judging import tolerances, verdicts
 from rlogreg.auditing.judging.findings import Finding
 from rlogreg.auditing.judging.replay import excess
 from rlogreg.auditing.judging.trial import Trial
-from rlogreg.auditing.judging.verdicts import DEPARTURE, DIFFERENT, IDENTICAL, VERDICTS
+from rlogreg.auditing.judging.verdicts import DEPARTURE, DIFFERENT, IDENTICAL, NO_FIT, VERDICTS
 from rlogreg.auditing.reports.provenance import without_folders
 from rlogreg.auditing.reports.record import Convergence, CostPaths, Quantity, Values, WorstError
 from rlogreg.auditing.sides.interfaces import PythonSide
@@ -23,6 +23,7 @@ from rlogreg.model.outcome import Stop
 SPREAD_POWERS = range(-8, 5)
 """Bins of error over tolerance: up to that power of ten, and in the last anything more."""
 _PLOTTED_FITS = 3
+_STOPS_BY_CODE = {1: str(Stop.CAP), 10: str(Stop.DEGENERATE)}
 
 
 class Featured(NamedTuple):
@@ -36,6 +37,7 @@ class Tally:
     def __init__(self) -> None:
         self.verdicts: Counter[str] = Counter()
         self.departures: Counter[str] = Counter()
+        self.shared_failures: Counter[str] = Counter()
         self.stops: Counter[str] = Counter()
         self.kinds: dict[str, Counter[str]] = defaultdict(Counter)
         self.failures: dict[str, Trial] = {}
@@ -56,6 +58,9 @@ class Tally:
             self._add_finding(name, quantity, finding)
         if judgement.verdict == DEPARTURE:
             self.departures[judgement.departure] += 1
+            return
+        if judgement.verdict == NO_FIT:
+            self.shared_failures[judgement.shared_failure] += 1
             return
         self.stops.update(r_stops(trial))
         if different := judgement.having(DIFFERENT):
@@ -108,15 +113,17 @@ def _interest(trial: Trial) -> tuple[int, bool]:
 
 
 def r_stops(trial: Trial) -> list[str]:
-    """How R's fits ended. Where R's theta is ours, so is the diagnosis."""
+    """How R's fits ended. Where R's theta and code are ours, so is the diagnosis."""
     ours, theirs = trial.ours.values.get("theta"), trial.theirs.values.get("theta")
     if ours is None or theirs is None:
         return []
     agree: Any = np.zeros(len(theirs), bool)
     if ours.shape == theirs.shape:
         agree = (excess(ours, theirs, tolerances.for_theta(theirs)) <= 1).all(axis=1)
-    capped = np.flatnonzero(trial.theirs.values.get("code", ()))
-    by_code = [str(Stop.CAP) if k in capped else "not diagnosed" for k in range(len(theirs))]
+    by_code = ["not diagnosed"] * len(theirs)
+    if len(codes := trial.theirs.values.get("code", ())) == len(theirs):
+        by_code = [_STOPS_BY_CODE.get(code, "not diagnosed") for code in codes]
+        agree = agree & (codes == np.resize(trial.ours.values["code"], len(codes)))
     return [trial.ours.stops[k] if agree[k] else stop for k, stop in enumerate(by_code)]
 
 

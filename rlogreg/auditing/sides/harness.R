@@ -2,22 +2,37 @@
 # own names out of the global environment, which belongs to the script.
 
 local(envir = new.env(parent = baseenv()), {
+  Sys.setenv(LANGUAGE = "en")  # optim's errors are known by their words
   runs <- list()
-  settings <- ""
+  last_call <- NULL
+  imposed <- NULL
 
+  shown <- function(x) {
+    if (!is.numeric(x) && !is.logical(x)) return(deparse(x)[1])
+    values <- sprintf("%.15g", as.double(x))
+    if (length(unique(values)) == 1) return(values[1])
+    paste0("c(", paste(utils::head(values, 10), collapse = ", "), if (length(values) > 10) ", ...", ")")
+  }
+
+  # With the defaults that ?optim gives.
   describe <- function(par, gr, others) {
-    chosen <- list(method = "Nelder-Mead", maxit = 100, reltol = sqrt(.Machine$double.eps))
-    chosen[names(others[["control"]])] <- others[["control"]]
-    if (!is.null(others[["method"]])) chosen$method <- others[["method"]]
+    methods <- eval(formals(stats::optim)$method)
+    method <- methods[pmatch(c(others[["method"]], methods)[1], methods)]
+    is_bounded <- any(is.finite(c(others[["lower"]], others[["upper"]])))
+    if (is_bounded && !identical(method, "Brent")) method <- "L-BFGS-B"
+    maxit <- switch(method, "Nelder-Mead" = 500, SANN = 10000, 100)
+    chosen <- list(method = method, maxit = maxit, reltol = sqrt(.Machine$double.eps))
+    given <- sort(as.character(names(others[["control"]])), method = "radix")
+    chosen[given] <- as.list(others[["control"]])[given]
     paste(collapse = ", ", c(
-      paste(names(chosen), "=", vapply(chosen, function(x) deparse(x)[1], "")),
-      if (is.null(gr)) "no gradient" else "gradient given",
-      if (isTRUE(all(par == 0))) "start at zeros" else "start not at zeros"
+      paste(names(chosen), "=", vapply(chosen, shown, "")),
+      if (identical(method, "Nelder-Mead")) "gradient not used" else if (is.null(gr)) "no gradient" else "gradient given",
+      paste("start at", if (isTRUE(all(par == 0))) "zeros" else shown(par))
     ))
   }
 
-  # Stands in for optim: it passes the script's own call on, and notes each evaluation.
-  watched_optim <- function(par, fn, gr = NULL, ...) {
+  # Passes a call on to optim, and notes each evaluation, even if optim then fails.
+  noted_optim <- function(par, fn, gr, ...) {
     points <- results <- list()
     is_gradient <- logical()
     noting <- function(f, kind) {
@@ -31,13 +46,31 @@ local(envir = new.env(parent = baseenv()), {
         result
       }
     }
+    last_call <<- list(par = par, gr = gr, others = list(...))
+    n <- length(par)
+    found <- list(par = rep(NaN, n), value = NaN, counts = c(NaN, NaN), convergence = NaN)
+    on.exit({
+      # The Hessian is taken afterwards, and is no part of the path.
+      for_hessian <- if (is.null(found$hessian)) 0 else if (is.null(gr)) 4 * n^2 else 2 * n
+      path <- seq_len(max(0, length(points) - for_hessian))
+      kinds <- is_gradient[path]
+      runs[[length(runs) + 1L]] <<- as.double(c(
+        n, length(path), found$value, found$counts, found$convergence, found$par,
+        kinds, unlist(points[path]), unlist(results[path][!kinds]), unlist(results[path][kinds])
+      ))
+    })
     found <- stats::optim(par, noting(fn, FALSE), if (!is.null(gr)) noting(gr, TRUE), ...)
-    settings <<- describe(par, gr, list(...))
-    runs[[length(runs) + 1L]] <<- as.double(c(
-      length(par), length(points), found$value, found$counts, found$convergence, found$par,
-      is_gradient, unlist(points), unlist(results[!is_gradient]), unlist(results[is_gradient])
-    ))
     found
+  }
+
+  imposed_optim <- function(par, fn, gr, ..., method) {
+    noted_optim(rep_len(imposed$start, length(par)), fn, if (imposed$gradient) gr, ...,
+                method = imposed$method, control = as.list(imposed$control))
+  }
+
+  # Stands in for optim. Settings are imposed only on rlogreg's own script.
+  watched_optim <- function(par, fn, gr = NULL, ...) {
+    (if (is.null(imposed)) noted_optim else imposed_optim)(par = par, fn = fn, gr = gr, ...)
   }
 
   watched_namespace <- function(pkg, name) {
@@ -52,7 +85,10 @@ local(envir = new.env(parent = baseenv()), {
     found
   }
 
-  observe <- function(X, y, Lambda, probe, is_one_vs_all) {
+  observe <- function(X, y, Lambda, probe, is_one_vs_all, call = NULL) {
+    imposed <<- call
+    last_call <<- NULL
+    on.exit(imposed <<- NULL)
     functions <- Map(script, c("CostFunction", "GradFunction", "TrainLogisticReg", "OneVsAllFunction"))
     target <- if (is_one_vs_all) as.double(y == y[1]) else y
     seen <- list()
@@ -84,7 +120,7 @@ local(envir = new.env(parent = baseenv()), {
       }
     })
     seen$runs <- runs
-    seen$settings <- settings
+    seen$settings <- if (is.null(last_call)) "" else describe(last_call$par, last_call$gr, last_call$others)
     seen
   }
 

@@ -13,9 +13,6 @@ from rlogreg.parity.r_build import RBuild
 
 
 class PythonSide(Protocol):
-    settings: str
-    """Those of its optimiser, in R's words."""
-
     def observe(self, case: Case) -> Observation:
         """Call the cost and the gradient at the case's probe, and then fit."""
 
@@ -30,6 +27,8 @@ class PythonSide(Protocol):
 class RSide(Protocol):
     script: FilePath
     build: RBuild
+    takes_call: bool
+    """Whether a case's call of optim replaces the script's. A user's script keeps its own."""
 
     def observe(self, case: Case, fits: int | None = None) -> Observation:
         """As on the Python side. `fits` is their number, where the case cannot count them."""

@@ -27,6 +27,11 @@ class Path(NamedTuple):
     gradients: Floats
     par: Floats
     value: float
+    counts: tuple[float, float]
+    """As the optimiser reports them, with NaN for R's NA. They leave out finite differences."""
+    code: float
+    failure: str = ""
+    """Why it ended with an error, and so without the four above."""
 
     def calls(self) -> list[Call]:
         costs, gradients = iter(self.costs), iter(self.gradients)
@@ -48,6 +53,8 @@ class Observation:
     stops: tuple[str, ...] = ()
     settings: str = ""
     """Those of the last optim call."""
+    optim_failure: str = ""
+    """The reason for the error, if it is one for which R's optim gives up."""
 
 
 QUANTITIES = (

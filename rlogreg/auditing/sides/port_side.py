@@ -14,14 +14,15 @@ import pandas as pd
 
 import rlogreg
 from rlogreg.arrays import Floats
+from rlogreg.auditing.cases import calls
 from rlogreg.auditing.cases.case import Case
+from rlogreg.auditing.sides import optim_failures
 from rlogreg.auditing.sides.observation import Observation, Path, j_lines
 from rlogreg.errors import ConvergenceWarning, InputError, RlogregError
-from rlogreg.faces.optim import optim, saturation_expected
+from rlogreg.faces.optim import saturation_expected
 from rlogreg.faces.watching import watching_fits
 from rlogreg.model import labels
 from rlogreg.model.outcome import Outcome
-from rlogreg.numerics.optimisers.call import RELTOL, Method
 
 _one_at_a_time = threading.Lock()  # standard output and the warning filters are the process's
 
@@ -49,11 +50,6 @@ class _OwnPrinting(io.StringIO):
 
 
 class PortSide:
-    settings = (
-        f'method = "BFGS", maxit = {Method.BFGS.maxit}, reltol = {RELTOL:.15g}, '
-        "gradient given, start at zeros"
-    )
-
     def cost(self, case: Case, y: Floats, theta: Floats) -> float:
         with saturation_expected():
             cost = _call("CostFunction", X=case.design, y=y, Theta=theta, Lambda=case.Lambda)
@@ -71,7 +67,8 @@ class PortSide:
             values["gradient"] = self.gradient(case, y, case.probe)
             fitted, fit = _one_vs_all(case) if case.is_one_vs_all else _single(case)
         except InputError as refusal:
-            return Observation(values, str(refusal), type(refusal))
+            reason = optim_failures.of_port(refusal)
+            return Observation(values, str(refusal), type(refusal), optim_failure=reason)
         except (_Failure, AttributeError, LookupError, TypeError, ValueError) as failure:
             is_named = isinstance(failure, _Failure)
             return Observation(
@@ -107,13 +104,15 @@ class PortSide:
             gradients.append(self.gradient(case, y, theta))
             return gradients[-1]
 
+        ending: tuple[Floats, float, tuple[float, float], float, str]
         try:
-            found = optim(np.zeros(n), cost, gradient, method="BFGS")
-            par, value = found.par, found.value
-        except InputError:
-            par, value = np.full(n, np.nan), np.nan
+            found = calls.minimise(case.call, n, cost, gradient)
+            ending = found.par, found.value, calls.counts_of(found), found.convergence, ""
+        except InputError as error:
+            reason = optim_failures.of_port(error)
+            ending = np.full(n, np.nan), np.nan, (np.nan, np.nan), np.nan, reason
         by_row = np.array(gradients).reshape(-1, n)
-        return Path(np.array(kinds), np.array(points), np.array(costs), by_row, par, value)
+        return Path(np.array(kinds), np.array(points), np.array(costs), by_row, *ending)
 
 
 def _single(case: Case) -> tuple[dict[str, Any], _Fit]:
@@ -175,7 +174,7 @@ def _fit(name: str, case: Case, X: Any, y: Any, fits: int | None) -> _Fit:
         warnings.catch_warnings(action="ignore", category=ConvergenceWarning),
         watching_fits() as outcomes,
     ):
-        result = _call(name, X=X, y=y, Lambda=case.Lambda)
+        result = _call(name, X=X, y=y, Lambda=case.Lambda, **calls.as_keywords(case.call))
     if len(outcomes) != (fits := fits or case.fit_count):
         raise _Failure(f"{name} ran the optimiser {len(outcomes)} times, for {fits} fits")
     return _Fit(result, printing.getvalue().splitlines(), outcomes)

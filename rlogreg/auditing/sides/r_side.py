@@ -3,19 +3,22 @@
 from __future__ import annotations
 
 import codecs
+import math
 from os import PathLike
 from pathlib import Path as FilePath
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import numpy as np
 
 from rlogreg.arrays import Floats
 from rlogreg.auditing.cases.case import Case
 from rlogreg.auditing.cases.public_data import PUBLIC_DATA
+from rlogreg.auditing.sides import optim_failures
 from rlogreg.auditing.sides.observation import Observation, Path, j_lines
-from rlogreg.auditing.sides.scripts import choose_script
+from rlogreg.auditing.sides.scripts import bundled_script, choose_script
 from rlogreg.files.tables.dialect import line_number
 from rlogreg.files.tables.opening import Table
+from rlogreg.model.optim_call import ORIGINAL, OptimCall
 from rlogreg.parity import RError, RSession
 from rlogreg.parity.r_build import probe
 from rlogreg.rlang.conversion import to_python
@@ -24,22 +27,30 @@ from rlogreg.rlang.values import RValue
 TIMEOUT = 30.0
 _HEAD = 6  # single numbers at the start of a run
 _SECONDS_PER_CELL_AND_FIT = 1e-4  # some fifty times what R needs
+_MOST_SECONDS = 1e6
 
 
 class LiveR:
     """A live R with the script loaded and its optim calls watched."""
 
-    def __init__(self, script: str | PathLike[str] | None = None, timeout: float = TIMEOUT) -> None:
+    def __init__(
+        self,
+        script: str | PathLike[str] | None = None,
+        timeout: float = TIMEOUT,
+        *,
+        try_out: bool = True,
+    ) -> None:
+        """A script that may suit only one table is not to be tried out on another."""
         self.script, self._timeout = choose_script(script), timeout
+        self.takes_call = self.script.samefile(bundled_script())
         self.session = RSession()
         try:
             self.build = probe(self.session)
             self.session.source(FilePath(__file__).with_name("harness.R"))
             self.session.timeout = timeout
             self.session.source(self.script)
-            # A script that fails on the plainest input is broken, not different.
-            X = np.array([[1.0, 4], [2, 1], [3, 5], [4, 2], [5, 6], [6, 2.5]])
-            self.observe_or_raise(Case.of_data(X, np.array(list("abacbc"), object), 1.0))
+            if try_out:
+                self._try_out()
         except BaseException:
             self.session.close()
             raise
@@ -52,21 +63,25 @@ class LiveR:
 
     def observe(self, case: Case, fits: int | None = None) -> Observation:
         work = (case.X.size + 10 * len(case.X) + case.X.shape[1] ** 2) * (fits or case.fit_count)
-        self.session.timeout = self._timeout + _SECONDS_PER_CELL_AND_FIT * work
+        self.session.timeout = min(
+            self._timeout + _SECONDS_PER_CELL_AND_FIT * work * _effort(case), _MOST_SECONDS
+        )
         arguments = case.X, case.y, case.Lambda, case.probe, case.is_one_vs_all
+        imposed = [_for_r(case.call)] if self.takes_call and case.call != ORIGINAL else []
         try:
-            reply = self.session.call_raw(".rlogreg_observe", *arguments)
+            reply = self.session.call_raw(".rlogreg_observe", *arguments, *imposed)
         except RError as error:
             raise RError(
                 str(error).replace("calling .rlogreg_observe", f"testing {self.script.name}")
             ) from None
         return _as_observation(_parts(reply))
 
-    def observe_or_raise(self, case: Case) -> Observation:
-        seen = self.observe(case)
-        if seen.error:
+    def _try_out(self) -> None:
+        """A script that fails on the plainest input is broken, not different."""
+        X = np.array([[1.0, 4], [2, 1], [3, 5], [4, 2], [5, 6], [6, 2.5]])
+        seen = self.observe(Case.of_data(X, np.array(list("abacbc"), object), 1.0))
+        if seen.error and not seen.optim_failure:
             raise RError(f"R failed while testing {self.script.name}: {seen.error}")
-        return seen
 
     def public_data(self, name: str) -> tuple[Floats, Any]:
         return _as_data(self.session.call_raw(".rlogreg_public_data", *PUBLIC_DATA[name]))
@@ -78,6 +93,22 @@ class LiveR:
         return _as_data(
             self.session.call_raw(".rlogreg_read", *arguments, **_layout(table, target))
         )
+
+
+def _effort(case: Case) -> float:
+    """The work that the case's call may take, in those of the original's."""
+    rounds = min(max(case.call.maxit / ORIGINAL.maxit, 1), 100)
+    takes_differences = case.call.method == ORIGINAL.method and not case.call.gradient
+    return rounds * (len(case.probe) if takes_differences else 1)
+
+
+def _for_r(call: OptimCall) -> dict[str, Any]:
+    return {
+        "method": call.method,
+        "control": {name: np.ravel(value) for name, value in call.control.items()} or None,
+        "start": np.ravel(0.0 if call.start is None else call.start),
+        "gradient": call.gradient,
+    }
 
 
 def _layout(table: Table, target: str) -> dict[str, Any]:
@@ -111,35 +142,34 @@ def _as_data(reply: RValue) -> tuple[Floats, Any]:
 def _as_observation(parts: dict[str, RValue]) -> Observation:
     error = parts.pop("error").data[0] if "error" in parts else ""
     settings = parts.pop("settings").data[0]
-    runs = [_as_run(run.data) for run in parts.pop("runs").data]
+    paths = [_as_path(run.data) for run in parts.pop("runs").data]
+    has_given_up = bool(paths) and math.isnan(paths[-1].code)
+    if failure := optim_failures.of_r(error) if has_given_up else "":
+        paths[-1] = paths[-1]._replace(failure=failure)
     values = {
         name: to_python(part) if "dim" in part.attributes else part.data
         for name, part in parts.items()
     }
     printed = values.pop("printed", [])
-    if "theta" not in values:
-        return Observation(values, error)
-    values["J line"] = j_lines(printed)
-    values.update(
-        value=np.array([run.path.value for run in runs]),
-        counts=np.array([run.counts for run in runs]).reshape(-1, 2),
-        code=np.array([run.code for run in runs]),
-    )
-    return Observation(values, error, paths=tuple(run.path for run in runs), settings=settings)
+    if "theta" in values:
+        values["J line"] = j_lines(printed)
+        values.update(
+            value=np.array([path.value for path in paths]),
+            counts=np.array([path.counts for path in paths]).reshape(-1, 2),
+            code=np.array([path.code for path in paths]),
+        )
+    return Observation(values, error, paths=tuple(paths), settings=settings, optim_failure=failure)
 
 
-class _Run(NamedTuple):
-    path: Path
-    counts: tuple[float, float]
-    code: float
-
-
-def _as_run(flat: Floats) -> _Run:
+def _as_path(flat: Floats) -> Path:
     """Each optim call arrives as one flat vector, which is quick to bring over."""
     head, body = flat[:_HEAD], flat[_HEAD:]
     parameters, evaluations, value, cost_calls, gradient_calls, code = head.tolist()
     n, calls = int(parameters), int(evaluations)
     par, kinds, points, results = np.split(body, np.cumsum([n, calls, calls * n]))
     costs, gradients = np.split(results, [calls - int(kinds.sum())])
-    path = Path(kinds > 0, points.reshape(calls, n), costs, gradients.reshape(-1, n), par, value)
-    return _Run(path, (cost_calls, gradient_calls), code)
+    if len(gradients) % n:  # optim stopped at a gradient of the wrong length
+        gradients = np.full(n * int(kinds.sum()), np.nan)
+    counts = cost_calls, math.nan if math.isnan(gradient_calls) else gradient_calls
+    points, gradients = points.reshape(calls, n), gradients.reshape(-1, n)
+    return Path(kinds > 0, points, costs, gradients, par, value, counts, code)

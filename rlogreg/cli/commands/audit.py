@@ -5,9 +5,9 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Any
 
-from rlogreg.auditing.judging.verdicts import DEPARTURE, PASSING
+from rlogreg.auditing.judging.verdicts import DEPARTURE, NO_FIT, PASSING
 from rlogreg.auditing.reports.record import parts_of
-from rlogreg.auditing.reports.sentences import convergence_sentence
+from rlogreg.auditing.reports.sentences import convergence_sentence, settings_sentence
 from rlogreg.auditing.run import audit
 from rlogreg.cli import terminal
 from rlogreg.errors import printable
@@ -30,6 +30,8 @@ def run(out: Path, **arguments: Any) -> bool:
             f"{generated['cases']:,} cases: {generated['inconclusive_share']:.1%} inconclusive, "
             f"{counts.get(DEPARTURE, 0):,} documented departures."
         )
+        if NO_FIT in counts:
+            lines.append(f"On {counts[NO_FIT]:,} of them both optimisers give up, for one reason.")
     for part in parts_of(record):
         failing = [
             (q, entry) for q, entry in part["quantities"].items() if entry["verdict"] not in PASSING
@@ -37,6 +39,8 @@ def run(out: Path, **arguments: Any) -> bool:
         lines += [f"{quantity}, {entry['note']}" for quantity, entry in failing[:3]]
     if record["data"]:
         lines.append(convergence_sentence(record["data_sets"][0]))
+    if remark := settings_sentence(record):
+        lines.append(remark)
     if record["script"] and record["script"]["is_bundled"]:
         lines.append("That script is rlogreg's own; name yours with --r-script.")
     lines += [f"Reproduce with {out / name}" for name in report.scripts]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from rlogreg.auditing.judging.verdicts import DEPARTURE, VERDICTS
+from rlogreg.auditing.judging.verdicts import DEPARTURE, NO_FIT, VERDICTS
 from rlogreg.auditing.reports.blocks import Block, Heading, Table, Text
 from rlogreg.auditing.reports.record import Record, parts_of
 
@@ -13,7 +13,7 @@ def cases(record: Record) -> Iterator[Block]:
     if generated := record["generated"]:
         yield Heading("Generated cases by kind")
         yield Text("Every case that was generated is counted here. A case has several kinds.")
-        outcomes = (*VERDICTS, DEPARTURE)
+        outcomes = [*VERDICTS, DEPARTURE, *([NO_FIT] if NO_FIT in generated["counts"] else [])]
         yield Table(
             ["Kind", "Cases", *(outcome.capitalize() for outcome in outcomes)],
             [
@@ -25,6 +25,18 @@ def cases(record: Record) -> Iterator[Block]:
                 for kind, counts in {"all": generated["counts"], **generated["kinds"]}.items()
             ],
         )
+    failed = [
+        [part["name"], reason, f"{count:,}"]
+        for part in parts_of(record)
+        for reason, count in part.get("shared_failures", {}).items()
+    ]
+    if failed:
+        yield Heading("Cases without a fit")
+        yield Text(
+            "Here R's optim and the port's both end with an error, for the same reason. They "
+            "agree, but such a case is not a pass: only its cost and gradient are compared."
+        )
+        yield Table(["In", "Reason", "Cases"], failed)
     met = [
         [part["name"], text, f"{count:,}"]
         for part in parts_of(record)

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from rlogreg.auditing.reports.blocks import Block, Code, Heading, Table, Text
 from rlogreg.auditing.reports.record import Record, judged_file
+from rlogreg.auditing.reports.sentences import settings_sentence
 
 
 def scope(record: Record) -> Iterator[Block]:
@@ -50,7 +51,7 @@ def scope(record: Record) -> Iterator[Block]:
                 "inconclusive",
                 "The fits are further apart, but only through rounding: our cost and gradient "
                 "agree with R's at every point that R visited, and our optimiser, fed R's "
-                "values, takes R's path.",
+                "values, takes R's path. Or both optimisers give up, and no fit is compared.",
                 "no",
             ],
             ["different", "Anything else.", "no"],
@@ -86,6 +87,8 @@ def settings(record: Record) -> Iterator[Block]:
             ],
         ],
     )
+    if remark := settings_sentence(record):
+        yield Text(remark)
     if r:
         failed = ", ".join(name for name, holds in r["probes"].items() if not holds)
         yield Text(

@@ -31,7 +31,8 @@ def _flattened(values: dict[str, Any], features: list[str] | None) -> dict[str, 
 
 
 def _whole(item: Any) -> str:
-    return ", ".join(f"{float(n):.0f}" for n in (item if isinstance(item, list) else [item]))
+    numbers = item if isinstance(item, list) else [item]
+    return ", ".join("NA" if n == "NaN" else f"{float(n):.0f}" for n in numbers)
 
 
 def side_by_side(example: Example) -> Iterator[Block]:
