@@ -12,6 +12,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from rlogreg.arrays import Floats
 from rlogreg.numerics.native.compiling import inlined, routine
 from rlogreg.numerics.native.intrinsics import bits_of, leading_zeros, wide_product
 
@@ -22,7 +23,6 @@ _U = np.uint64
 _NONE, _ONE, _TOP = _U(0), _U(1), _U(1 << 63)
 _HALF_WORD, _LOW_HALF = _U(32), _U((1 << 32) - 1)
 _FRACTION_BITS = _U((1 << 52) - 1)
-_SMALLEST_NORMAL, _INFINITY = _U(1 << 52), _U(0x7FF << 52)
 ZERO_EXPONENT = -(1 << 40)  # below every other, so that `add` needs no case for zero
 
 
@@ -80,19 +80,25 @@ def add(a: Extended, b: Extended) -> Extended:
 
 
 @inlined
-def add_small(a: Extended, x: float) -> tuple[Any, bool]:
-    """The word of a + x, and whether it holds: x is positive and normal, and a's exponent stays.
+def add_run(a: Extended, terms: Floats, start: int, stop: int) -> tuple[Any, int]:
+    """Add terms from `start` while a's exponent stays. Returns the word, and the next position.
 
-    That is so for nearly every term of a long sum, and the next term need only wait for the word.
+    That covers nearly all of a long sum, and doubles can do it. Each term is split in two. The
+    high parts add up exactly. The low parts go to a double whose last place is the word's, and
+    is odd when the word is, so the processor rounds each addition just as the x87 would.
     """
-    bits = bits_of(x)
-    shift = a[1] - (np.int64(bits >> _U(52)) - 1086)
-    word, within = (bits << _U(11)) | _TOP, _U(shift & 63)
-    rest = word << (_U(64) - within & _U(63))
-    total = a[0] + ((word >> within) + _U(rest > _TOP))
-    total += total & _U(rest == _TOP)
-    is_normal = bits - _SMALLEST_NORMAL < _INFINITY - _SMALLEST_NORMAL
-    return total, bool(is_normal & (_U(shift - 1) < _U(63)) & (total >= a[0]))
+    if not -900 < a[1] < 900:
+        return a[0], start
+    unit, odd = math.ldexp(1.0, a[1]), a[0] & _ONE
+    splitter, base = 1.5 * 2.0**72 * unit, 1.5 * 2.0**52 * unit
+    room = (float(~a[0]) - 2.0**50) * unit  # less the most that the low parts can add
+    high, low, i = 0.0, base + float(odd) * unit, start
+    while i < stop and terms[_U(i)] >= 0.0 and high + terms[_U(i)] < room:
+        part = (terms[_U(i)] + splitter) - splitter
+        high += part
+        low += terms[_U(i)] - part
+        i += 1
+    return a[0] - odd + _U(high / unit) + _U(np.int64((low - base) / unit)), i
 
 
 @inlined

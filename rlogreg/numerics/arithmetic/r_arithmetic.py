@@ -159,12 +159,12 @@ def _recalled(state: Any) -> LongSum:
 def add_losses(losses: Floats, rows: int, state: Any) -> None:
     """Continue the sum that the record `state` holds in its LONG_SUM_FIELDS."""
     word, exponent, not_finite = _recalled(state)
-    for i in range(rows):
-        quick, holds = long_double.add_small((word, exponent), losses[i])
-        if holds:
-            word = quick
-        else:
+    i = 0
+    while i < rows:
+        word, i = long_double.add_run((word, exponent), losses, i, rows)
+        if i < rows:
             word, exponent, not_finite = _plus((word, exponent, not_finite), losses[i])
+            i += 1
     state.word, state.not_finite = word, not_finite
     state.exponent = exponent - long_double.ZERO_EXPONENT
 

@@ -11,7 +11,7 @@ from helpers import assert_same_bits
 from rlogreg.numerics import elementwise
 from rlogreg.numerics.arithmetic import long_double
 from rlogreg.numerics.arithmetic.exponential import exp_of_negated
-from rlogreg.numerics.arithmetic.r_arithmetic import to_losses
+from rlogreg.numerics.arithmetic.r_arithmetic import LONG_SUM_FIELDS, add_losses, to_losses
 
 
 @numba.njit
@@ -101,3 +101,25 @@ def test_log_in_lanes_is_the_c_librarys(random, spread):
     h = 1 / (1 + np.exp(-np.minimum(random.uniform(-spread, spread, 4_000_003), 36)))
     h[:6] = 0.5, 0.25, np.sqrt(0.5), np.nextafter(np.sqrt(0.5), 0), np.exp(-1), 5e-324
     assert log_mismatches(h, 1.0 * (random.random(len(h)) < 0.5)) == 0
+
+
+@numba.njit
+def summed_words(terms, states):
+    """In runs, and one term at a time."""
+    add_losses(terms, len(terms), states[0])
+    plain = long_double.from_double(0.0)
+    for term in terms:
+        plain = long_double.add(plain, long_double.from_double(term))
+    return states[0].word, plain[0]
+
+
+@pytest.mark.parametrize("bits", [1, 3, 12, 53])
+@pytest.mark.parametrize("powers", [(0, 1), (-70, 0), (-15, 3), (-1074, -800), (800, 1000)])
+def test_a_sum_in_runs_keeps_every_bit(random, powers, bits):
+    """Terms of few bits make many ties."""
+    for _ in range(100):
+        terms = np.ldexp(
+            np.floor(random.random(3000) * 2**bits) / 2**bits, random.integers(*powers, 3000)
+        )
+        quick, plain = summed_words(terms, np.zeros(1, LONG_SUM_FIELDS))
+        assert quick == plain
