@@ -24,7 +24,7 @@ from rlogreg.numerics.r_fit.workspace import Workspace, new_workspace
 _THREADED_WORK = 8_000  # from here threads pay
 _LONG_WORK = 500_000_000  # for all iterations: from here Ctrl-C and progress matter
 _HELPED_CELLS = 150_000  # from here a single fit's passes are worth sharing
-_HELPED_ROWS = 1500  # or from here, if they take exact costs, whose work is mostly per row
+_HELPED_ROWS = 500  # or from here, if they take exact costs, whose work is mostly per row
 _THREADS_PER_FIT = 4  # the gradient is summed in row order, so more would only queue
 
 
