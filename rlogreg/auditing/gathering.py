@@ -19,9 +19,10 @@ from rlogreg.auditing.reports import parts, provenance, record, reproducers, sen
 from rlogreg.auditing.reports.record import Findings, Record
 from rlogreg.auditing.reports.report import Report
 from rlogreg.auditing.reports.tally import Tally
+from rlogreg.auditing.saved_results import SavedResult, try_saved_result
 from rlogreg.auditing.sides.interfaces import PythonSide, Sides
 from rlogreg.auditing.sides.scripts import bundled_script
-from rlogreg.auditing.trials import UserData
+from rlogreg.auditing.user_data import UserData, try_user_data
 from rlogreg.model.optim_call import ORIGINAL, OptimCall
 
 _SHRUNK_FAILURES = 3
@@ -55,7 +56,7 @@ def audit_sides(
         "is_reference": build.is_reference,
     }
     if plan.data is not None:
-        evidence.add_data(plan.data, trials.try_user_data(sides, plan.data))
+        evidence.add_data(plan.data, try_user_data(sides, plan.data))
     if plan.examples:
         evidence.add_generated(sides, plan.examples, plan.seed, progress)
     if plan.public_data:
@@ -63,10 +64,12 @@ def audit_sides(
     return evidence.report(plan.command)
 
 
-def audit_saved_result(python: PythonSide, saved: Path, data: UserData, command: str) -> Report:
+def audit_saved_result(
+    python: PythonSide, saved: SavedResult, data: UserData, command: str
+) -> Report:
     evidence = _Evidence(python, data.case.call, is_imposed=False)
-    evidence.add_data(data, trials.try_saved_result(python, data, saved))
-    evidence.found["saved_result"] = provenance.fingerprint(saved)
+    evidence.add_data(data, try_saved_result(python, data, saved))
+    evidence.found["saved_result"] = provenance.fingerprint(saved.path)
     return evidence.report(command)
 
 
@@ -88,8 +91,17 @@ class _Evidence:
 
     def add_data(self, data: UserData, trial: Trial) -> None:
         file = provenance.fingerprint(data.table.path)
-        self.found["data"] = {**file, "target": data.target, "features": data.features}
-        self._add_data_set(file["name"], parts.needing_a_fit(trial), data.features)
+        raw, features = data.case.raw, data.features
+        self.found["data"] = {
+            **file,
+            "target": data.target,
+            "features": features,
+            "formula": raw.design.r_formula() if raw and raw.design else None,
+            "scale": raw is not None and raw.scale,
+            "positive": raw.positive_name if raw else None,
+            "rows_dropped": len(data.table.frame) - len(data.case.X),
+        }
+        self._add_data_set(file["name"], parts.needing_a_fit(trial), features)
 
     def add_public_data(self, sides: Sides) -> None:
         for name in PUBLIC_DATA:

@@ -8,15 +8,20 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from rlogreg.auditing import trials
+import numpy as np
+
 from rlogreg.auditing.cases import calls
+from rlogreg.auditing.cases.case import Case
 from rlogreg.auditing.gathering import Plan, audit_saved_result, audit_sides
 from rlogreg.auditing.reports.report import Report, check_can_write
+from rlogreg.auditing.saved_results import open_saved
 from rlogreg.auditing.sides.interfaces import Sides
 from rlogreg.auditing.sides.port_side import PortSide
 from rlogreg.auditing.sides.r_side import TIMEOUT, LiveR
 from rlogreg.auditing.sides.scripts import bundled_script
+from rlogreg.auditing.user_data import choose_user_data
 from rlogreg.errors import InputError, require_extra
+from rlogreg.files.tables.analysis import Analysis
 from rlogreg.files.tables.opening import open_table
 from rlogreg.files.tables.options import TableOptions
 from rlogreg.model.inputs import as_lambda
@@ -35,9 +40,12 @@ def audit(
     data: FileName | None = None,
     *,
     target: str | None = None,
+    formula: str | None = None,
     Lambda: float | None = None,
     features: Sequence[str] = (),
     drop: Sequence[str] = (),
+    scale: bool = False,
+    positive: Any = None,
     method: str = "BFGS",
     control: Mapping[str, Any] | None = None,
     start: Any = None,
@@ -62,13 +70,19 @@ def audit(
     data : str or path, optional
         A table to judge on. Without one, the audit generates its own cases.
     target : str, optional
-        The column of labels. It is required with `data`.
+        The column of labels. With `data`, either this or `formula` is required.
+    formula : str, optional
+        An R formula, as for `fit`. R builds its own model matrix from it.
     Lambda : float, optional
         The penalty. It is required with `data`.
     features : sequence of str, optional
         Use only these columns of `data`, in this order.
     drop : sequence of str, optional
         Use all columns of `data` but these.
+    scale : bool, default=False
+        Apply scale() to the features, on each side for itself.
+    positive : label, optional
+        Fit only this class against the rest, which R does with TrainLogisticReg.
     method : {"BFGS", "Nelder-Mead"}, default="BFGS"
         The method in your script's call of optim. This and the next three go to the port alone,
         and R runs your script unchanged. Only rlogreg's own script is given them too.
@@ -85,13 +99,14 @@ def audit(
     encoding : str, default="utf-8"
         The encoding of `data`.
     name : str, optional
-        The table to take from `data`, if that is an `.RData` workspace with several.
+        The table to take from `data`, if that is an `.RData` workspace with several, or else
+        the result to take from `against`.
     r_script : str or path, optional
         The R script to judge. By default it is the file that the environment variable
         RLOGREG_R_SCRIPT names or, without that, rlogreg's own script.
     against : str or path, optional
-        A result that R fitted to `data` and saved. It is judged in place of a script, so no R
-        is needed.
+        A result that R fitted to `data` and saved: OneVsAllFunction's, a theta, or optim's.
+        It is judged in place of a script, so no R is needed.
     examples : int, optional
         How many cases to generate. The default is 450, or none if there is `data`.
     seed : int, default=1
@@ -111,15 +126,18 @@ def audit(
         The verdict and the evidence for it.
     """
     reading = TableOptions(decimal, header, encoding, name)
-    _check_arguments(
-        data,
-        target,
-        Lambda,
-        bool(features or drop or reading != TableOptions()),
-        against,
-        examples,
-        timeout,
-    )
+    if not isinstance(scale, bool | np.bool_):
+        raise InputError(f"scale must be True or False, not {scale!r:.60}")
+    analysis = Analysis(target, features or (), drop or (), formula, bool(scale))
+    has_steps = analysis != Analysis() or positive is not None
+    if data is not None:
+        _check_data_arguments(analysis, Lambda)
+    elif has_steps or Lambda is not None or reading != TableOptions() or against:
+        raise InputError(
+            "these options describe a data file; name one, as in: audit DATA --target COL "
+            "--lambda L"
+        )
+    _check_limits(examples, timeout)
     if against and (r_script or examples or public_data):
         raise InputError(
             "--against judges a saved result alone; leave out --r-script, --examples and "
@@ -135,19 +153,23 @@ def audit(
     examples = examples if examples is not None else 0 if data else EXAMPLES
 
     words: list[object] = []
-    user_data = None
-    if data is not None and target is not None:
-        table = open_table(Path(data), reading)
-        user_data = trials.choose_user_data(table, target, features, drop, as_lambda(Lambda), call)
-        words += [table.path.name, "--target", target, "--lambda", user_data.case.Lambda]
-        words += [word for name in features for word in ("--features", name)]
-        words += [word for name in drop for word in ("--drop", name)]
-        words += reading.as_words()
+    user_data = saved = None
+    if data is not None:
+        for_table = reading
+        if against is not None:
+            saved, for_table = open_saved(Path(against), Path(data), reading)
+        table = open_table(Path(data), for_table)
+        user_data = choose_user_data(table, analysis, as_lambda(Lambda), call)
+        if saved is not None:
+            positive = saved.positive_among(user_data.reading.y, positive)
+        if positive is not None:
+            user_data = user_data.for_one_class(positive)
+        words += [table.path.name, *_as_words(analysis, user_data.case), *reading.as_words()]
     words += calls.as_options(call)
 
-    if against is not None and user_data is not None:
-        command = _command(*words, "--against", Path(against).name)
-        report = audit_saved_result(PortSide(), Path(against), user_data, command)
+    if saved is not None and user_data is not None:
+        command = _command(*words, "--against", saved.path.name)
+        report = audit_saved_result(PortSide(), saved, user_data, command)
     else:
         with (
             unwinding_first(),
@@ -161,6 +183,20 @@ def audit(
     if out is not None:
         report.save(out)
     return report
+
+
+def _as_words(analysis: Analysis, case: Case) -> list[object]:
+    words: list[object] = (
+        ["--target", analysis.target]
+        if analysis.formula is None
+        else ["--formula", analysis.formula]
+    )
+    words += ["--lambda", case.Lambda]
+    words += [word for name in analysis.features for word in ("--features", name)]
+    words += [word for name in analysis.drop for word in ("--drop", name)]
+    words += ["--scale"] if analysis.scale else []
+    positive = case.raw.positive_name if case.raw else None
+    return words if positive is None else [*words, "--positive", positive]
 
 
 def _command(*words: object) -> str:
@@ -180,22 +216,13 @@ def _check_call(call: OptimCall, has_other_cases: bool) -> None:
         )
 
 
-def _check_arguments(
-    data: Any,
-    target: Any,
-    Lambda: Any,
-    picks_columns: bool,
-    against: Any,
-    examples: Any,
-    timeout: float,
-) -> None:
-    if data is None and (target is not None or Lambda is not None or picks_columns or against):
-        raise InputError(
-            "these options describe a data file; name one, as in: audit DATA --target COL "
-            "--lambda L"
-        )
-    if data is not None and (target is None or Lambda is None):
-        raise InputError("an audit of a data file needs both --target and --lambda")
+def _check_data_arguments(analysis: Analysis, Lambda: Any) -> None:
+    if Lambda is None or (analysis.target is None and analysis.formula is None):
+        raise InputError("an audit of a data file needs --lambda, and --target or --formula")
+    analysis.check()
+
+
+def _check_limits(examples: Any, timeout: float) -> None:
     if examples is not None and not 1 <= examples <= _MOST_EXAMPLES:
         raise InputError(f"--examples must be from 1 to {_MOST_EXAMPLES:,}, not {examples}")
     if not 0 < timeout < 1e6:

@@ -8,7 +8,6 @@ import pandas as pd
 
 from rlogreg.cli import terminal
 from rlogreg.errors import InputError, listing
-from rlogreg.files import r_files
 from rlogreg.files.models import model_files
 from rlogreg.files.tables import columns, opening
 from rlogreg.files.tables.options import TableOptions
@@ -16,17 +15,8 @@ from rlogreg.model.fitted import Model
 
 
 def open_both(model_path: Path, data: Path, reading: TableOptions) -> tuple[Model, opening.Table]:
-    """--object chooses the table, unless only the model can use it or the model needs it."""
-    if r_files.is_r_file(data) or not r_files.is_r_file(model_path):
-        try:
-            model = model_files.load(model_path)
-        except InputError:
-            if reading.name is None or not r_files.is_r_file(model_path):
-                raise
-        else:
-            return model, opening.open_table(data, reading)
-    model = model_files.load(model_path, reading.name)
-    return model, opening.open_table(data, reading._replace(name=None))
+    model, reading = model_files.load_beside(model_path, data, reading)
+    return model, opening.open_table(data, reading)
 
 
 def rows_for(

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from rlogreg.arrays import Floats
+from rlogreg.auditing.cases.raw_rows import RawRows
 from rlogreg.model import inputs, labels
 from rlogreg.model.optim_call import ORIGINAL, OptimCall
 
@@ -28,6 +29,8 @@ class Case:
     """The names of the columns, if they have any."""
     call: OptimCall = ORIGINAL
     """What the port is told of the script's call of optim."""
+    raw: RawRows | None = None
+    """What X and y were made from, if the port is to fit that."""
 
     @classmethod
     def of_data(cls, X: Any, y: Any, Lambda: float, call: OptimCall = ORIGINAL) -> Case:

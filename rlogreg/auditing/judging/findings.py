@@ -160,9 +160,8 @@ class _Pair:
             verdict, worst, _ = _graded(float(by_fit.max()), objection)
             return verdict, worst, remark
         if name == "value":
-            return _graded(
-                float(replay.excess(ours, theirs, tolerances.FITTED).max()), self._objection
-            )
+            excess = float(replay.excess(ours, theirs, tolerances.FITTED).max())
+            return _graded(excess, "" if self.theirs.is_saved and excess <= 1 else self._objection)
         if name == "probabilities":
             excess = float(replay.excess(ours, theirs, tolerances.FITTED).max())
             return _graded(excess, self._probability_objection())
@@ -218,7 +217,7 @@ class _Pair:
 
     @cached_property
     def _objection(self) -> str:
-        if "value" not in self.theirs.values:
+        if self.theirs.is_saved:
             return "a saved result has no optimiser calls to replay; audit with a live R"
         return replay.objection(self.python, self.case, self.ours, self.theirs)
 

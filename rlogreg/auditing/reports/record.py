@@ -24,6 +24,11 @@ class Script(File):
 class DataFile(File):
     target: str
     features: list[str]
+    formula: NotRequired[str | None]
+    """As R was given it."""
+    scale: NotRequired[bool]
+    positive: NotRequired[str | None]
+    rows_dropped: NotRequired[int]
 
 
 class Build(TypedDict):

@@ -154,13 +154,15 @@ def cost_paths(python: PythonSide, trial: Trial) -> list[CostPaths]:
 def convergence(trial: Trial) -> list[Convergence]:
     """How far R's own theta is from the optimum; empty if it is no theta for this data."""
     case, theirs = trial.case, trial.theirs.values
-    is_comparable = theirs.get("classes", []) == trial.ours.values.get("classes") and (
-        theirs["theta"].shape == trial.ours.values["theta"].shape
-        and np.isfinite(theirs["theta"]).all()
-    )
-    if not is_comparable:
+    ours, theta = trial.ours.values, theirs.get("theta", np.empty(0))
+    is_comparable = "theta" in ours and theirs.get("classes") == ours.get("classes")
+    if not (is_comparable and theta.shape == ours["theta"].shape and np.isfinite(theta).all()):
         return []
-    far = distance.measure(case.X, case.codes, theirs["theta"], case.Lambda)
+    if case.raw is None or case.raw.positive is None:
+        classes, codes = theirs["classes"], case.codes
+    else:
+        classes, codes = [case.raw.positive_name], (case.y == 0).astype(np.int64)
+    far = distance.measure(case.X, codes, theta, case.Lambda, is_binary=not case.is_one_vs_all)
     return [
         {
             "class": name,
@@ -169,5 +171,5 @@ def convergence(trial: Trial) -> list[Convergence]:
             "labels_changed": int(far.labels_changed[k]),
             "minimum_exists": far.minimum_exists[k],
         }
-        for k, (name, stop) in enumerate(zip(theirs["classes"], r_stops(trial), strict=True))
+        for k, (name, stop) in enumerate(zip(classes, r_stops(trial), strict=True))
     ]

@@ -138,8 +138,8 @@ local(envir = new.env(parent = baseenv()), {
   }
 
   # The file's layout comes from the caller; R cuts the cells and reads them itself.
-  read_text <- function(path, features, target, encoding, sep, escapes, bare_times, dec, skip,
-                        comments, width, padded, has_text_labels) {
+  read_text <- function(path, numeric, encoding, sep, escapes, bare_times, dec, skip,
+                        comments, width, padded) {
     lines <- read_lines(path, encoding)
     lines <- lines[seq_along(lines) > skip]
     is_comment <- nzchar(lines) & lines %in% comments
@@ -156,7 +156,7 @@ local(envir = new.env(parent = baseenv()), {
     cells <- cells[!Reduce(`&`, lapply(cells, is_blank)), , drop = FALSE]
     table <- utils::type.convert(cells, as.is = TRUE, dec = dec)
     thousands <- paste0("(?<=\\d)[ '\u2019\u00a0\u202f", setdiff(c(".", ","), dec), "](?=\\d{3})")
-    for (j in c(features, if (!has_text_labels) target)) if (is.character(table[[j]])) {
+    for (j in numeric) if (is.character(table[[j]])) {
       table[[j]] <- utils::type.convert(gsub(thousands, "", table[[j]], perl = TRUE), as.is = TRUE, dec = dec)
     }
     table
@@ -188,6 +188,52 @@ local(envir = new.env(parent = baseenv()), {
     list(X = matrix(as.double(numbers), nrow(table)), y = table[[target]])
   }
 
+  # Says whether it worked. Setting the locale again undoes it.
+  sort_in_english <- function() {
+    if (!capabilities("ICU")) return(FALSE)
+    for (locale in c("en_US.UTF-8", "C.UTF-8")) if (nzchar(suppressWarnings(Sys.setlocale("LC_COLLATE", locale)))) {
+      icuSetCollate(locale = "en_US")
+      sorted <- c("_z", "1", "a", "A", "b", "B", "\u00e9", "f")
+      return(identical(sort(rev(sorted)), sorted))
+    }
+    FALSE
+  }
+
+  # The formula is the port's own spelling of a checked tree. Its functions are R's, whatever
+  # the script has defined.
+  by_formula <- function(table, formula) {
+    before <- Sys.getlocale("LC_COLLATE")
+    on.exit(Sys.setlocale("LC_COLLATE", before))
+    sorts_in_english <- sort_in_english()
+    formula <- eval(parse(text = formula, keep.source = FALSE, encoding = "UTF-8"), asNamespace("stats"))
+    rownames(table) <- NULL
+    frame <- stats::model.frame(formula, table, na.action = stats::na.omit)
+    X <- stats::model.matrix(stats::terms(frame), frame)[, -1, drop = FALSE]
+    y <- frame[[1]]
+    oldClass(y) <- setdiff(oldClass(y), "AsIs")
+    list(
+      X = unname(X), y = if (is.matrix(y)) as.vector(y) else unname(y), names = as.character(colnames(X)),
+      rows = as.integer(rownames(frame)), sorts_in_english = sorts_in_english
+    )
+  }
+
+  # Without a formula, the last of the columns holds the labels.
+  prepare <- function(table, steps) {
+    last <- length(table)
+    data <- if (is.null(steps$formula)) {
+      split_table(table, -last, last)
+    } else {
+      by_formula(stats::setNames(table, steps$names), steps$formula)
+    }
+    if (isTRUE(steps$scale)) data$X[] <- scale(data$X)
+    if (!is.null(label <- steps$positive)) {
+      is_number <- is.numeric(data$y) || is.logical(data$y)
+      by_value <- is_number & data$y %in% utils::type.convert(label, as.is = TRUE)
+      data$is_positive <- as.double(as.character(data$y) == label | by_value)
+    }
+    data
+  }
+
   public_data <- function(package, name, target) {
     if (!nzchar(system.file(package = package))) {
       stop("the R package ", package, " is missing; run install.packages(\"", package, "\")", call. = FALSE)
@@ -203,9 +249,9 @@ local(envir = new.env(parent = baseenv()), {
     `::` = watched_namespace,
     .rlogreg_observe = observe,
     .rlogreg_public_data = public_data,
-    .rlogreg_read = function(path, features, target, name = NULL, ...) {
-      table <- if (is.null(name)) read_text(path, features, target, ...) else read_binary(path, name)
-      split_table(table, features, target)
+    .rlogreg_read = function(path, columns, numeric, steps, name = NULL, ...) {
+      table <- if (is.null(name)) read_text(path, numeric, ...) else read_binary(path, name)
+      prepare(table[columns], steps)
     }
   ))
   NULL

@@ -7,7 +7,8 @@ from typing import Any, NamedTuple, Protocol
 
 from rlogreg.arrays import Floats
 from rlogreg.auditing.cases.case import Case
-from rlogreg.auditing.sides.observation import Observation, Path
+from rlogreg.auditing.cases.raw_rows import RawRows
+from rlogreg.auditing.sides.observation import Observation, Path, Reading
 from rlogreg.files.tables.opening import Table
 from rlogreg.parity.r_build import RBuild
 
@@ -15,6 +16,9 @@ from rlogreg.parity.r_build import RBuild
 class PythonSide(Protocol):
     def observe(self, case: Case) -> Observation:
         """Call the cost and the gradient at the case's probe, and then fit."""
+
+    def prepare(self, raw: RawRows) -> Reading:
+        """The model matrix, scaled if that is asked for."""
 
     def cost(self, case: Case, y: Floats, theta: Floats) -> float: ...
 
@@ -36,8 +40,11 @@ class RSide(Protocol):
     def public_data(self, name: str) -> tuple[Floats, Any]:
         """The features and labels of one of PUBLIC_DATA."""
 
-    def read(self, table: Table, features: list[str], target: str) -> tuple[Floats, Any]:
-        """The features and labels that R reads from the table's file."""
+    def read(
+        self, table: Table, features: list[str], target: str, raw: RawRows | None = None
+    ) -> Reading:
+        """The features and labels that R makes from the table's file. Of `raw` it takes only
+        the steps, and a formula there stands in place of `features` and `target`."""
 
 
 class Sides(NamedTuple):

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rlogreg.arrays import Floats
+from rlogreg.arrays import Floats, Integers
 from rlogreg.errors import InputError
 
 
@@ -41,6 +41,20 @@ class Path(NamedTuple):
         ]
 
 
+class Reading(NamedTuple):
+    """What one side made of a user's file, before the fit. What it does not tell is None."""
+
+    X: Floats
+    y: Any = None
+    names: tuple[str, ...] | None = None
+    rows: Integers | None = None
+    """The positions of the rows that were kept."""
+    is_positive: Floats | None = None
+    sorts_in_english: bool = True
+    error: str = ""
+    """Why there is no X."""
+
+
 @dataclass(frozen=True, eq=False)
 class Observation:
     values: dict[str, Any]
@@ -55,6 +69,8 @@ class Observation:
     """Those of the last optim call."""
     optim_failure: str = ""
     """The reason for the error, if it is one for which R's optim gives up."""
+    is_saved: bool = False
+    """Whether it comes from a file, and so has no paths."""
 
 
 QUANTITIES = (

@@ -16,19 +16,25 @@ import rlogreg
 from rlogreg.arrays import Floats
 from rlogreg.auditing.cases import calls
 from rlogreg.auditing.cases.case import Case
+from rlogreg.auditing.cases.raw_rows import RawRows
 from rlogreg.auditing.sides import optim_failures
-from rlogreg.auditing.sides.observation import Observation, Path, j_lines
-from rlogreg.errors import ConvergenceWarning, InputError, RlogregError
+from rlogreg.auditing.sides.observation import Observation, Path, Reading, j_lines
+from rlogreg.errors import ConvergenceWarning, InputError, InputWarning, RlogregError
 from rlogreg.faces.optim import saturation_expected
 from rlogreg.faces.watching import watching_fits
 from rlogreg.model import labels
 from rlogreg.model.outcome import Outcome
+from rlogreg.numerics import prediction
+from rlogreg.numerics.native.threads import Workers
 
 _one_at_a_time = threading.Lock()  # standard output and the warning filters are the process's
 
 
 class _Failure(Exception):
     """A public function crashed, or gave what is no result."""
+
+
+_AMISS = _Failure, AttributeError, LookupError, TypeError, ValueError
 
 
 class _Fit(NamedTuple):
@@ -50,6 +56,17 @@ class _OwnPrinting(io.StringIO):
 
 
 class PortSide:
+    def prepare(self, raw: RawRows) -> Reading:
+        try:
+            with _one_at_a_time, warnings.catch_warnings(action="ignore", category=InputWarning):
+                X = _call("model_matrix", formula=raw.formula, data=raw.frame).iloc[:, 1:]
+            if raw.scale:
+                X = _call("scale", X=X)
+            values = _shaped(X, X.shape, "the model matrix")
+            return Reading(values, names=tuple(X.columns), rows=X.index.to_numpy())
+        except _AMISS:  # its message may quote a cell
+            return Reading(np.empty((0, 0)), error="model_matrix or scale fails on these rows")
+
     def cost(self, case: Case, y: Floats, theta: Floats) -> float:
         with saturation_expected():
             cost = _call("CostFunction", X=case.design, y=y, Theta=theta, Lambda=case.Lambda)
@@ -65,11 +82,11 @@ class PortSide:
             y = case.target(0)
             values["cost"] = np.array([self.cost(case, y, case.probe)])
             values["gradient"] = self.gradient(case, y, case.probe)
-            fitted, fit = _one_vs_all(case) if case.is_one_vs_all else _single(case)
+            fitted, fit = _whole(case) if case.is_one_vs_all or case.raw else _single(case)
         except InputError as refusal:
             reason = optim_failures.of_port(refusal)
             return Observation(values, str(refusal), type(refusal), optim_failure=reason)
-        except (_Failure, AttributeError, LookupError, TypeError, ValueError) as failure:
+        except _AMISS as failure:
             is_named = isinstance(failure, _Failure)
             return Observation(
                 values, str(failure) if is_named else f"a result is amiss: {failure}"
@@ -117,28 +134,46 @@ class PortSide:
 
 def _single(case: Case) -> tuple[dict[str, Any], _Fit]:
     y = case.target(0) if case.is_one_vs_all else case.y
-    fit = _fit("TrainLogisticReg", case, _features(case), y, 1)
+    fit = _fit("TrainLogisticReg", case, 1, X=_features(case), y=y)
     theta = _shaped(fit.result, case.probe.shape, "TrainLogisticReg's result")
     return {"theta": theta[np.newaxis]}, fit
 
 
-def _one_vs_all(case: Case) -> tuple[dict[str, Any], _Fit]:
-    X = _features(case)
-    fit = _fit("OneVsAllFunction", case, X, case.y, None)
-    count = case.fit_count
-    theta = _shaped(fit.result["Theta"], (count, len(case.probe)), "OneVsAllFunction's Theta")
-    table = _shaped(fit.result["Predict"], (len(case.X), count + 1), "OneVsAllFunction's Predict")
-    classes = labels.spell_as_dimnames(fit.result["Theta"].index.to_numpy())
-    _check_names(fit.result, X)
-    _check_predictions(fit.result, X, table[:, :-1])
+def _whole(case: Case) -> tuple[dict[str, Any], _Fit]:
+    """A fit that returns Theta and Predict: of X and y, or else of the raw rows."""
+    count, raw = case.fit_count, case.raw
+    if raw is None:
+        name, rows = "OneVsAllFunction", _features(case)
+        features = list(rows.columns) if isinstance(rows, pd.DataFrame) else None
+        fit = _fit(name, case, count, X=rows, y=case.y)
+    else:
+        name, rows = "fit", raw.frame.iloc[raw.kept]
+        features = list(raw.design.columns if raw.design else raw.frame.columns[:-1])
+        steps = {"scale": raw.scale, "positive": raw.positive, "verbose": True}
+        fit = _fit(name, case, count, formula=raw.formula, data=raw.frame, **steps)
+    theta = _shaped(fit.result["Theta"], (count, len(case.probe)), f"{name}'s Theta")
+    table = _shaped(fit.result["Predict"], (len(case.X), count + 1), f"{name}'s Predict")
+    probabilities = table[:, :-1]
+    _check_names(name, fit.result, raw.kept if raw else np.arange(len(rows)), features)
+    _check_predictions(name, fit.result, rows, probabilities, case.is_one_vs_all)
+    if raw is not None:  # other rows have other means and levels, which must not be used
+        half = slice(len(rows) // 2, None)
+        _check_predictions(
+            name, fit.result, rows.iloc[half], probabilities[half], case.is_one_vs_all
+        )
     # R's OneVsAllFunction calls its TrainLogisticReg, but the port's does not.
     alone, first = _single(case)
     if not (theta == alone["theta"]).all(axis=1).any():
-        raise _Failure("TrainLogisticReg and OneVsAllFunction disagree on the first class's theta")
+        raise _Failure(f"TrainLogisticReg and {name} disagree on the first class's theta")
     if j_lines(first.printed) != j_lines(fit.printed)[:1]:
-        raise _Failure("TrainLogisticReg and OneVsAllFunction disagree on the first J line")
+        raise _Failure(f"TrainLogisticReg and {name} disagree on the first J line")
+    if not case.is_one_vs_all:  # R's TrainLogisticReg gives no probabilities to compare with
+        if not np.array_equal(prediction.predict(case.X, theta, Workers()).values.T, probabilities):
+            raise _Failure(f"{name}'s probabilities are not those of its own theta")
+        return {"theta": theta}, fit
+    classes = labels.spell_as_dimnames(fit.result["Theta"].index.to_numpy())
     values = {"classes": classes, "theta": theta}
-    return {**values, "probabilities": table[:, :-1], "Final": table[:, -1]}, fit
+    return {**values, "probabilities": probabilities, "Final": table[:, -1]}, fit
 
 
 def _features(case: Case) -> Any:
@@ -149,33 +184,40 @@ def _features(case: Case) -> Any:
     return pd.DataFrame(case.X, columns=pd.Index(names, object))
 
 
-def _check_names(result: Any, X: Any) -> None:
+def _check_names(name: str, result: Any, rows: Any, features: list[str] | None) -> None:
     """The numbers are compared with R's by position, so their names must stand in that order."""
     theta, table = result["Theta"], result["Predict"]
     columns = [*labels.beside(labels.as_python(theta.index.to_numpy()), "Final"), "Final"]
-    if list(table.columns) != columns or list(table.index) != list(range(len(X))):
-        raise _Failure("OneVsAllFunction's Predict has other row or column names than it should")
-    if isinstance(X, pd.DataFrame) and list(theta.columns[1:]) != list(X.columns):
-        raise _Failure("OneVsAllFunction's Theta does not name the features in their order")
+    if list(table.columns) != columns or list(table.index) != rows.tolist():
+        raise _Failure(f"{name}'s Predict has other row or column names than it should")
+    if features is not None and list(theta.columns[1:]) != features:
+        raise _Failure(f"{name}'s Theta does not name the features in their order")
 
 
-def _check_predictions(result: Any, X: Any, probabilities: Floats) -> None:
+def _check_predictions(
+    name: str, result: Any, rows: Any, probabilities: Floats, is_one_vs_all: bool
+) -> None:
     """R has no such methods, but on the training rows they must repeat Predict."""
-    winners = result["Theta"].index.get_indexer(result.predict(X))
-    are_alike = np.array_equal(result.predict_proba(X), probabilities)
-    if not (are_alike and np.array_equal(winners, probabilities.argmax(axis=1))):
-        raise _Failure("predict and predict_proba do not repeat OneVsAllFunction's Predict")
+    winners = result["Theta"].index.get_indexer(result.predict(rows))
+    if is_one_vs_all:
+        expected = probabilities.argmax(axis=1)
+    else:  # Theta has no row for the rest
+        expected = np.where(probabilities[:, 0] >= 0.5, 0, -1)
+    are_alike = np.array_equal(result.predict_proba(rows), probabilities)
+    if not (are_alike and np.array_equal(winners, expected)):
+        raise _Failure(f"predict and predict_proba do not repeat {name}'s Predict")
 
 
-def _fit(name: str, case: Case, X: Any, y: Any, fits: int | None) -> _Fit:
+def _fit(name: str, case: Case, fits: int, **data: Any) -> _Fit:
     with (
         _one_at_a_time,
         contextlib.redirect_stdout(_OwnPrinting()) as printing,
         warnings.catch_warnings(action="ignore", category=ConvergenceWarning),
         watching_fits() as outcomes,
     ):
-        result = _call(name, X=X, y=y, Lambda=case.Lambda, **calls.as_keywords(case.call))
-    if len(outcomes) != (fits := fits or case.fit_count):
+        warnings.simplefilter("ignore", InputWarning)  # the user had it when the file was read
+        result = _call(name, **data, Lambda=case.Lambda, **calls.as_keywords(case.call))
+    if len(outcomes) != fits:
         raise _Failure(f"{name} ran the optimiser {len(outcomes)} times, for {fits} fits")
     return _Fit(result, printing.getvalue().splitlines(), outcomes)
 

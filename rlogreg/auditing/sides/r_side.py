@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import codecs
 import math
+from collections.abc import Iterable
 from os import PathLike
 from pathlib import Path as FilePath
 from typing import Any, Self
@@ -13,8 +14,9 @@ import numpy as np
 from rlogreg.arrays import Floats
 from rlogreg.auditing.cases.case import Case
 from rlogreg.auditing.cases.public_data import PUBLIC_DATA
+from rlogreg.auditing.cases.raw_rows import RawRows
 from rlogreg.auditing.sides import optim_failures
-from rlogreg.auditing.sides.observation import Observation, Path, j_lines
+from rlogreg.auditing.sides.observation import Observation, Path, Reading, j_lines
 from rlogreg.auditing.sides.scripts import bundled_script, choose_script
 from rlogreg.files.tables.dialect import line_number
 from rlogreg.files.tables.opening import Table
@@ -84,15 +86,27 @@ class LiveR:
             raise RError(f"R failed while testing {self.script.name}: {seen.error}")
 
     def public_data(self, name: str) -> tuple[Floats, Any]:
-        return _as_data(self.session.call_raw(".rlogreg_public_data", *PUBLIC_DATA[name]))
+        read = _as_reading(self.session.call_raw(".rlogreg_public_data", *PUBLIC_DATA[name]))
+        return read.X, read.y
 
-    def read(self, table: Table, features: list[str], target: str) -> tuple[Floats, Any]:
-        self.session.timeout = self._timeout + _SECONDS_PER_CELL_AND_FIT * table.frame.size
-        columns = np.array([table.position(name) + 1 for name in features], np.int64)
-        arguments = str(table.path.absolute()), columns, table.position(target) + 1
-        return _as_data(
-            self.session.call_raw(".rlogreg_read", *arguments, **_layout(table, target))
-        )
+    def read(
+        self, table: Table, features: list[str], target: str, raw: RawRows | None = None
+    ) -> Reading:
+        def positions(names: Iterable[str]) -> Any:
+            return np.array([table.position(name) + 1 for name in names], np.int64)
+
+        frame = table.frame
+        steps: dict[str, Any] = {"scale": raw.scale, "positive": raw.positive_name} if raw else {}
+        if raw and raw.design:
+            numeric = [name for name in frame.columns if frame[name].dtype.kind != "O"]
+            columns, cells = positions(frame.columns), len(frame) * len(raw.design.columns)
+            steps.update(formula=raw.design.r_formula(), names=np.array(frame.columns, object))
+        else:
+            numeric = features if frame[target].dtype.kind == "O" else [*features, target]
+            columns, cells = positions([*features, target]), 0
+        self.session.timeout = self._timeout + _SECONDS_PER_CELL_AND_FIT * (frame.size + cells)
+        arguments = str(table.path.absolute()), columns, positions(numeric), steps or None
+        return _as_reading(self.session.call_raw(".rlogreg_read", *arguments, **_layout(table)))
 
 
 def _effort(case: Case) -> float:
@@ -111,7 +125,7 @@ def _for_r(call: OptimCall) -> dict[str, Any]:
     }
 
 
-def _layout(table: Table, target: str) -> dict[str, Any]:
+def _layout(table: Table) -> dict[str, Any]:
     """What R is told about a file. It is told nothing of the cells."""
     if table.text is None:
         return {"name": table.options.name or ""}
@@ -126,7 +140,6 @@ def _layout(table: Table, target: str) -> dict[str, Any]:
         "comments": np.array(["", *table.text.comments], object),
         "width": len(dialect.names),
         "padded": dialect.is_padded,
-        "has_text_labels": table.frame[target].dtype.kind == "O",
     }
 
 
@@ -134,9 +147,21 @@ def _parts(value: RValue) -> dict[str, RValue]:
     return dict(zip(value.attribute("names"), value.data, strict=True))
 
 
-def _as_data(reply: RValue) -> tuple[Floats, Any]:
-    X, y = map(to_python, reply.data)
-    return X, np.array([y], object if isinstance(y, str) else None) if np.ndim(y) == 0 else y
+def _as_reading(reply: RValue) -> Reading:
+    parts = _parts(reply)
+    X, y = to_python(parts["X"]), to_python(parts["y"])
+    if np.ndim(y) == 0:
+        y = np.array([y], object if isinstance(y, str) else None)
+    reading = Reading(
+        X, y, is_positive=parts["is_positive"].data if "is_positive" in parts else None
+    )
+    if "rows" not in parts:
+        return reading
+    return reading._replace(
+        names=tuple(parts["names"].data),
+        rows=parts["rows"].data - 1,
+        sorts_in_english=to_python(parts["sorts_in_english"]),
+    )
 
 
 def _as_observation(parts: dict[str, RValue]) -> Observation:

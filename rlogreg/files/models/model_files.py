@@ -7,6 +7,7 @@ from pathlib import Path
 from rlogreg.errors import InputError, option, require_extra
 from rlogreg.files import r_files
 from rlogreg.files.models import model_json, model_rds
+from rlogreg.files.tables.options import TableOptions
 from rlogreg.model.fitted import Model
 
 
@@ -24,6 +25,20 @@ def save(model: Model, path: Path) -> str:
         return model_rds.save(model, path)
     model_json.save(model, path)
     return ""
+
+
+def load_beside(path: Path, data: Path, reading: TableOptions) -> tuple[Model, TableOptions]:
+    """A model, and the options that are left for the table that goes with it.
+
+    An object's name chooses the table, unless only the model can use it or the model needs it.
+    """
+    if r_files.is_r_file(data) or not r_files.is_r_file(path):
+        try:
+            return load(path), reading
+        except InputError:
+            if reading.name is None or not r_files.is_r_file(path):
+                raise
+    return load(path, reading.name), reading._replace(name=None)
 
 
 def load(path: Path, name: str | None = None) -> Model:

@@ -69,9 +69,13 @@ def _with_description(value: RValue, model: Model) -> RValue:
     return value
 
 
-def load(path: Path, name: str | None) -> Model:
+def read(path: Path, name: str | None) -> RValue:
     wanted = "result of OneVsAllFunction or optim"
-    value = r_files.read_one(path, name, [_is_result, _is_from_optim], wanted, _is_theta)
+    return r_files.read_one(path, name, [_is_result, _is_from_optim], wanted, _is_theta)
+
+
+def load(path: Path, name: str | None) -> Model:
+    value = read(path, name)
     if _is_result(value):
         parts = _parts(value)
         model = _from_matrix(parts["Theta"])

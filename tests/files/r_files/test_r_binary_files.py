@@ -280,7 +280,7 @@ def test_a_name_chooses_among_tables(written):
 def test_the_audits_r_takes_the_same_columns(r_side, written, code, name):
     columns = "d$odd <- data.frame(a = 1:4, b = 0); d$m <- cbind(1:4, 5:8); d <- d[4:1]"
     table = open_table(written(f"{columns}; {code}", "both.rds"), TableOptions(name=name))
-    X, y = r_side.read(table, ["m.2", "x"], "y")
+    X, y, *_ = r_side.read(table, ["m.2", "x"], "y")
     assert X.T.tolist() == [[5, 6, 7, 8], PLAIN["x"]]
     assert y.tolist() == PLAIN["y"]
 

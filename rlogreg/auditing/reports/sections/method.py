@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from rlogreg.auditing.reports.blocks import Block, Code, Heading, Table, Text
-from rlogreg.auditing.reports.record import Record, judged_file
+from rlogreg.auditing.reports.record import DataFile, Record, judged_file
 from rlogreg.auditing.reports.sentences import settings_sentence
 
 
@@ -29,6 +29,10 @@ def scope(record: Record) -> Iterator[Block]:
             f"R was not run: its side is the result recorded in {judged_file(record)['name']}, "
             "which is compared with the port's fit of the same data."
         )
+    if (data := record["data"]) and (steps := _steps(data)):
+        who = "Each side took these steps for itself" if script else "The port took these steps"
+        yield Text(f"{who} before the fit:")
+        yield Table(["Step", "Value"], steps)
     limits = record["criteria"]
     yield Table(
         ["Verdict", "Criterion", "Accepted"],
@@ -57,6 +61,18 @@ def scope(record: Record) -> Iterator[Block]:
             ["different", "Anything else.", "no"],
         ],
     )
+
+
+def _steps(data: DataFile) -> list[list[str]]:
+    steps = []
+    if formula := data.get("formula"):
+        steps.append(["Model matrix", formula])
+        steps.append(["Incomplete rows dropped", f"{data.get('rows_dropped', 0):,}"])
+    if data.get("scale"):
+        steps.append(["Scaling", "scale() of every feature"])
+    if (positive := data.get("positive")) is not None:
+        steps.append(["The one class that is fitted", positive])
+    return steps
 
 
 def settings(record: Record) -> Iterator[Block]:

@@ -58,7 +58,7 @@ def results(record: Record, parts: list[Part]) -> Iterator[Block]:
         yield Table(header, list(map(_failure_row, failures)))
     if data_sets := record["data_sets"]:
         yield Heading("Data", 3)
-        header = ["Data", "Rows", "Features", "Classes", "Verdict"]
+        header = ["Data", "Rows", "Features", "Fits", "Verdict"]
         yield Table(header, list(map(_data_row, data_sets)))
 
 
