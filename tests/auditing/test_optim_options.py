@@ -284,3 +284,12 @@ def test_a_value_for_each_coefficient_needs_a_data_file(iris_csv, options):
 def test_nelder_mead_without_a_step_is_refused():
     with pytest.raises(rlogreg.InputError, match="nothing to compare"):
         rlogreg.audit(**SIMPLEX, control={"maxit": 0})
+
+
+def test_public_data_without_a_fit_is_not_counted(tmp_path, monkeypatch, passing):
+    monkeypatch.setattr(gathering, "PUBLIC_DATA", ["iris", "Pima"])
+    options = {"examples": 10, "public_data": True, "start": 0.5, "out": tmp_path}
+    report = rlogreg.audit(r_script=bundled_script(), **SIMPLEX, **options)
+    assert report.verdict in passing
+    assert "and 2 fits of real data" in report["summary"]
+    assert "| Pima at Lambda 1 | 768 | 8 | 2 | no fit |" in (tmp_path / "report.md").read_text()

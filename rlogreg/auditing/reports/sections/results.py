@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from rlogreg.auditing.judging.verdicts import IDENTICAL, VERDICTS
+from rlogreg.auditing.judging.verdicts import IDENTICAL, NO_FIT, PASSING, VERDICTS
 from rlogreg.auditing.reports.blocks import Block, Heading, Table, Text
 from rlogreg.auditing.reports.record import (
     DataPart,
@@ -84,4 +84,7 @@ def _failure_row(failure: Failure) -> list[str]:
 def _data_row(part: DataPart) -> list[str]:
     example = part["example"]
     sizes = example["rows"], example["feature_count"], example["fits"]
-    return [part["name"], *(f"{size:,}" for size in sizes), part["verdict"]]
+    verdict = (
+        NO_FIT if part.get("shared_failures") and part["verdict"] in PASSING else part["verdict"]
+    )
+    return [part["name"], *(f"{size:,}" for size in sizes), verdict]
