@@ -89,8 +89,8 @@ def cost_off_by_1e_9(patch):
 def sorted_classes(patch):
     plain = training.train_one_vs_all
 
-    def train(*arguments):
-        model = plain(*arguments)
+    def train(*arguments, **options):
+        model = plain(*arguments, **options)
         order = np.argsort(labels.spell(model.classes))
         return dataclasses.replace(model, classes=model.classes[order], theta=model.theta[order])
 
