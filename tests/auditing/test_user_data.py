@@ -196,6 +196,12 @@ def test_an_r_that_cannot_sort_in_english_says_so(csv, tmp_path, passing):
     assert rlogreg.audit(csv, formula="y ~ x + factor(größe)", **options).verdict in passing
 
 
+def test_names_and_levels_need_no_locale_of_the_users(csv, monkeypatch, passing):
+    monkeypatch.setenv("LC_ALL", "C")
+    assert rlogreg.audit(csv, formula="g ~ größe * y", Lambda=1).verdict in passing
+    assert rlogreg.audit(csv, formula="y ~ .", Lambda=1).verdict in passing
+
+
 def test_r_gets_no_text_of_the_users_and_the_report_no_cell(tmp_path, passing):
     table = table_of(2, rows=12, gaps=0).rename(columns={"x": 'x"); stop("ran'})
     table["who"] = [f"Patient{n}" for n in range(12)]

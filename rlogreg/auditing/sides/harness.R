@@ -188,22 +188,25 @@ local(envir = new.env(parent = baseenv()), {
     list(X = matrix(as.double(numbers), nrow(table)), y = table[[target]])
   }
 
+  use_utf8 <- function(category) {
+    works <- function(locale) nzchar(suppressWarnings(Sys.setlocale(category, locale)))
+    works("en_US.UTF-8") || works("C.UTF-8")
+  }
+
   # Says whether it worked. Setting the locale again undoes it.
   sort_in_english <- function() {
-    if (!capabilities("ICU")) return(FALSE)
-    for (locale in c("en_US.UTF-8", "C.UTF-8")) if (nzchar(suppressWarnings(Sys.setlocale("LC_COLLATE", locale)))) {
-      icuSetCollate(locale = "en_US")
-      sorted <- c("_z", "1", "a", "A", "b", "B", "\u00e9", "f")
-      return(identical(sort(rev(sorted)), sorted))
-    }
-    FALSE
+    if (!(capabilities("ICU") && use_utf8("LC_COLLATE"))) return(FALSE)
+    icuSetCollate(locale = "en_US")
+    sorted <- c("_z", "1", "a", "A", "b", "B", "\u00e9", "f")
+    identical(sort(rev(sorted)), sorted)
   }
 
   # The formula is the port's own spelling of a checked tree. Its functions are R's, whatever
   # the script has defined.
   by_formula <- function(table, formula) {
-    before <- Sys.getlocale("LC_COLLATE")
-    on.exit(Sys.setlocale("LC_COLLATE", before))
+    before <- vapply(c("LC_CTYPE", "LC_COLLATE"), Sys.getlocale, "")
+    on.exit(Map(Sys.setlocale, names(before), before))
+    if (!l10n_info()[["UTF-8"]]) use_utf8("LC_CTYPE")  # or R cannot read every name
     sorts_in_english <- sort_in_english()
     formula <- eval(parse(text = formula, keep.source = FALSE, encoding = "UTF-8"), asNamespace("stats"))
     rownames(table) <- NULL
@@ -212,7 +215,7 @@ local(envir = new.env(parent = baseenv()), {
     y <- frame[[1]]
     oldClass(y) <- setdiff(oldClass(y), "AsIs")
     list(
-      X = unname(X), y = if (is.matrix(y)) as.vector(y) else unname(y), names = as.character(colnames(X)),
+      X = unname(X), y = if (is.matrix(y)) as.vector(y) else unname(y), names = enc2utf8(as.character(colnames(X))),
       rows = as.integer(rownames(frame)), sorts_in_english = sorts_in_english
     )
   }
