@@ -132,7 +132,9 @@ def provenance(record: Record) -> Iterator[Block]:
         f"{name} {version}" for name, version in record["environment"]["packages"].items()
     )
     yield Table(["Item", "Value"], [*rows, ["Packages", packages], ["Made", record["created"]]])
-    yield Text("To replay, run this beside the files that it names:")
+    is_bundled = record["script"] and record["script"]["is_bundled"]
+    unset = ", with RLOGREG_R_SCRIPT unset" if is_bundled else ""
+    yield Text(f"To replay, run this beside the files that it names{unset}:")
     yield Code(record["replay_command"])
 
 
