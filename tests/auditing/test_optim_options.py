@@ -179,6 +179,13 @@ def test_how_rs_fits_ended_is_rs_own(tmp_path, iris_csv, control, stop):
     assert {fit["stop"] for fit in part["convergence"]} == {stop}
 
 
+@pytest.mark.parametrize(("reltol", "stop"), [(1e-15, "converged"), (0.1, "stopped short")])
+def test_a_fit_that_is_not_the_ports_is_diagnosed_where_it_ended(tmp_path, iris_csv, reltol, stop):
+    script = edited_script(tmp_path, with_control(f"maxit = 5000, reltol = {reltol}"))
+    part = rlogreg.audit(iris_csv, **IRIS, r_script=script)["data_sets"][0]
+    assert {fit["stop"] for fit in part["convergence"]} == {stop}
+
+
 @pytest.mark.parametrize(
     ("call", "reason"),
     [

@@ -8,6 +8,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from rlogreg.arrays import Floats
+from rlogreg.auditing.cases.case import Case
 from rlogreg.auditing.judging import tolerances, verdicts
 from rlogreg.auditing.judging.findings import Finding
 from rlogreg.auditing.judging.replay import excess
@@ -17,12 +19,15 @@ from rlogreg.auditing.reports.provenance import without_folders
 from rlogreg.auditing.reports.record import Convergence, CostPaths, Quantity, Values, WorstError
 from rlogreg.auditing.sides.interfaces import PythonSide
 from rlogreg.auditing.sides.observation import QUANTITIES, Observation
-from rlogreg.model import distance
+from rlogreg.errors import InputError
+from rlogreg.model import distance, training
+from rlogreg.model.optim_call import OptimCall
 from rlogreg.model.outcome import Stop
 
 SPREAD_POWERS = range(-8, 5)
 """Bins of error over tolerance: up to that power of ten, and in the last anything more."""
 _PLOTTED_FITS = 3
+_UNKNOWN = "not diagnosed"
 _STOPS_BY_CODE = {1: str(Stop.CAP), 10: str(Stop.DEGENERATE)}
 
 
@@ -114,17 +119,45 @@ def _interest(trial: Trial) -> tuple[int, bool]:
 
 def r_stops(trial: Trial) -> list[str]:
     """How R's fits ended. Where R's theta and code are ours, so is the diagnosis."""
-    ours, theirs = trial.ours.values.get("theta"), trial.theirs.values.get("theta")
-    if ours is None or theirs is None:
+    ours, theirs = trial.ours.values, trial.theirs.values
+    if "theta" not in ours or "theta" not in theirs:
         return []
-    agree: Any = np.zeros(len(theirs), bool)
-    if ours.shape == theirs.shape:
-        agree = (excess(ours, theirs, tolerances.for_theta(theirs)) <= 1).all(axis=1)
-    by_code = ["not diagnosed"] * len(theirs)
-    if len(codes := trial.theirs.values.get("code", ())) == len(theirs):
-        by_code = [_STOPS_BY_CODE.get(code, "not diagnosed") for code in codes]
-        agree = agree & (codes == np.resize(trial.ours.values["code"], len(codes)))
-    return [trial.ours.stops[k] if agree[k] else stop for k, stop in enumerate(by_code)]
+    theta, codes, stops = theirs["theta"], theirs.get("code", ()), []
+    is_comparable = _is_comparable(trial)
+    for k in range(len(theta)):
+        code = codes[k] if len(codes) == len(theta) else None
+        if is_comparable and code in (None, ours["code"][k]) and _agree(ours["theta"][k], theta[k]):
+            stops.append(trial.ours.stops[k])
+        elif code:
+            stops.append(_STOPS_BY_CODE.get(code, _UNKNOWN))
+        else:
+            stops.append(_diagnosed(trial.case, k, theta[k]) if is_comparable else _UNKNOWN)
+    return stops
+
+
+def _is_comparable(trial: Trial) -> bool:
+    """Whether R has a finite theta for the same classes and features."""
+    ours, theirs = trial.ours.values, trial.theirs.values
+    return (
+        "theta" in ours
+        and "theta" in theirs
+        and ours.get("classes") == theirs.get("classes")
+        and ours["theta"].shape == theirs["theta"].shape
+        and bool(np.isfinite(theirs["theta"]).all())
+    )
+
+
+def _agree(ours: Floats, theirs: Floats) -> bool:
+    return bool((excess(ours, theirs, tolerances.for_theta(theirs[np.newaxis])[0]) <= 1).all())
+
+
+def _diagnosed(case: Case, k: int, theta: Floats) -> str:
+    """A fit that starts at theta and may take no step is judged where it stands."""
+    staying = OptimCall(control={"maxit": 0.0}, start=tuple(theta.tolist()))
+    try:
+        return str(training.train_one(case.X, case.target(k), case.Lambda, "r", staying)[1].stop)
+    except InputError:
+        return _UNKNOWN
 
 
 def side_by_side(trial: Trial) -> Values:
@@ -154,10 +187,9 @@ def cost_paths(python: PythonSide, trial: Trial) -> list[CostPaths]:
 def convergence(trial: Trial) -> list[Convergence]:
     """How far R's own theta is from the optimum; empty if it is no theta for this data."""
     case, theirs = trial.case, trial.theirs.values
-    ours, theta = trial.ours.values, theirs.get("theta", np.empty(0))
-    is_comparable = "theta" in ours and theirs.get("classes") == ours.get("classes")
-    if not (is_comparable and theta.shape == ours["theta"].shape and np.isfinite(theta).all()):
+    if not _is_comparable(trial):
         return []
+    theta = theirs["theta"]
     if case.raw is None or case.raw.positive is None:
         classes, codes = theirs["classes"], case.codes
     else:
