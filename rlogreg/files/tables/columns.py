@@ -14,9 +14,9 @@ import pyarrow.compute as pc
 
 from rlogreg.arrays import Floats
 from rlogreg.errors import InputError, listing, option, warn_of_input
-from rlogreg.files.tables.header import NUMBER
-from rlogreg.files.tables.opening import ROW_NAME_HEADERS, Table
-from rlogreg.files.tables.text_table import read_numbers, without_thousands_marks
+from rlogreg.files.tables.header import NUMBER, ROW_NAME_HEADERS
+from rlogreg.files.tables.opening import Table
+from rlogreg.files.tables.text_table import read_numbers
 from rlogreg.model import labels
 from rlogreg.rlang.number_reading import TEXT
 
@@ -205,23 +205,23 @@ def _read_text(table: Table, column: pd.Series, out: Floats) -> str:
         return ""
     hint = ""
     if table.text:
-        dialect = table.text.dialect
-        plain = without_thousands_marks(pa.array(cells.tolist(), pa.string()), dialect)
-        kind, first_text = read_numbers(plain, dialect.decimal, out)
-        if kind != TEXT:
+        written, marks = pa.array(cells.tolist(), pa.string()), table.text.dialect.marks
+        if table.text.read_grouped(table.position(str(column.name)), written, out) != TEXT:
             return ""
-        mark = f"[{dialect.decimal}]"
-        number = rf"(?i)^[+-]?(inf|(\d+{mark}?\d*|{mark}\d+)(e[+-]?\d+)?)$"
-        is_text = is_text & ~np.asarray(pc.match_substring_regex(plain, number))
-        is_text[first_text] = True  # the pattern only helps to list the others
-        other = "," if dialect.decimal == "." else "."
-        if any(other in cell and NUMBER.fullmatch(cell) for cell in cells[is_text][:_ROWS_SHOWN]):
-            hint = (
-                f". If {other!r} is the decimal mark, add {option('decimal', other)}; if it "
-                f"separates thousands, add {option('decimal', dialect.decimal)}"
-            )
+        is_text = _is_no_number(marks.without_thousands(written)[0], marks.decimal)
+        shown = cells[is_text][:_ROWS_SHOWN]
+        if any(marks.other in cell and NUMBER.fullmatch(cell) for cell in shown):
+            hint = f". {marks.remedy(marks.other)}"
     out[:] = np.where(cells == "", np.nan, 0)
     return _rows(table, is_text, cells) + hint
+
+
+def _is_no_number(cells: Any, decimal: str) -> Any:
+    """The reader stops at the first text, so a pattern finds the rest."""
+    number = rf"(?i)^([+-]?(inf|(\d+[{decimal}]?\d*|[{decimal}]\d+)(e[+-]?\d+)?))?$"
+    is_text = ~np.asarray(pc.match_substring_regex(cells, number))
+    is_text[read_numbers(cells, decimal, np.empty(len(cells)))[1]] = True
+    return is_text
 
 
 def _label_faults(table: Table, target: str) -> list[str]:

@@ -4,28 +4,29 @@ from __future__ import annotations
 
 import itertools
 import re
-from collections import Counter
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from rlogreg.errors import InputError, option, warn_of_input
-from rlogreg.files.tables.header import NUMBER, Line, Shape
+from rlogreg.files.tables.header import NUMBER, ROW_NAME_HEADERS, Line, Shape
+from rlogreg.files.tables.marks import Marks
 from rlogreg.files.tables.options import TableOptions
 from rlogreg.files.tables.syntax import Syntax, is_quoted
 
 SAMPLE_ROWS = 200
+_SAMPLE_CELLS = 20_000
 # Commas come late because they also occur in numbers, and spaces because they occur in text.
 _DELIMITERS = "\t;,| "
 _DELIMITER_HINT = re.compile(r'"?sep=(.)"?[\t;,]*(?:\r\n?|\n)')
-_MAY_BE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 _CLEAN, _ONE_NAME, _UNEXPLAINED_LINES, _ONE_COLUMN, _UNLIKELY = range(5)
 
 
 @dataclass(frozen=True)
 class Dialect:
     syntax: Syntax
-    decimal: str
-    is_decimal_certain: bool
+    marks: Marks
+    numbers: dict[int, list[str]]
+    """The first few in each column of numbers."""
     names: tuple[str, ...]
     """One per field of a data row; empty where the file gives none."""
     has_header: bool
@@ -38,6 +39,10 @@ class Dialect:
     is_padded: bool
     """Whether spaces around the fields are layout, not content."""
     longest_line: int
+
+    @property
+    def decimal(self) -> str:
+        return self.marks.decimal
 
 
 class _Reading(NamedTuple):
@@ -71,13 +76,14 @@ def sniff(text: str, options: TableOptions) -> Dialect:
             f"V{j + 1}" if j in shape.used or cell else "" for j, cell in enumerate(first.cells)
         ]
     rows = [row for row in shape.rows if row.start >= first.start]
-    marks = Counter() if options.decimal else _decimal_marks(rows, syntax.delimiter)
-    usual = "," if syntax.delimiter == ";" else "."
-    likeliest = marks.most_common(1)[0][0] if marks and syntax.delimiter != "," else usual
+    numbers = _numbers(shape, rows[: max(20, _SAMPLE_CELLS // shape.width)], syntax.delimiter)
+    if has_header and names[0] in ROW_NAME_HEADERS:
+        numbers.pop(0, None)  # R calls a repeated row 52.1 under either mark
+    given = options.decimal and Marks(options.decimal, is_given=True)
     return Dialect(
         syntax=syntax,
-        decimal=options.decimal or likeliest,
-        is_decimal_certain=bool(options.decimal) or list(marks) == [likeliest],
+        marks=given or Marks.of(numbers.values(), syntax.delimiter),
+        numbers=numbers,
         names=tuple(names),
         has_header=has_header,
         preamble=text[: first.end if has_header else first.start],
@@ -168,16 +174,17 @@ def line_number(text: str, position: int) -> int:
     return 1 + len(re.findall(r"\r\n?|\n", text[:position]))
 
 
-def _decimal_marks(rows: list[Line], delimiter: str) -> Counter[str]:
-    """How many numbers prove each mark. 1,234 and 1.234 prove nothing, for either may be a
-    thousand and more. Where numbers stand bare, what is quoted without need is text."""
-    cells = itertools.chain.from_iterable(zip(*row[:2], strict=True) for row in rows)
-    numbers = [pair for pair in itertools.islice(cells, 20_000) if NUMBER.fullmatch(pair[1])]
-    are_all_quoted = all(is_quoted(written) for written, _ in numbers)
-    proofs: Counter[str] = Counter()
-    for written, number in numbers:
-        marks = re.findall(r"[.,]", number)
-        is_text = is_quoted(written) and not are_all_quoted and delimiter not in number
-        if marks and marks.count(marks[-1]) == 1 and not is_text:
-            proofs[marks[-1]] += not _MAY_BE_THOUSANDS.fullmatch(number)
-    return +proofs
+def _numbers(shape: Shape, rows: list[Line], delimiter: str) -> dict[int, list[str]]:
+    """Where numbers stand bare, what is quoted without need is text."""
+    has_bare_numbers = any(shape.columns[j].has_bare_values for j in shape.of_numbers)
+    return {
+        j: [
+            row.cells[j]
+            for row in rows
+            if NUMBER.fullmatch(row.cells[j])
+            and not (
+                has_bare_numbers and is_quoted(row.written[j]) and delimiter not in row.cells[j]
+            )
+        ]
+        for j in shape.of_numbers
+    }

@@ -11,6 +11,8 @@ from typing import NamedTuple
 from rlogreg.files.tables.syntax import is_quoted
 
 NUMBER = re.compile(r"[+-]?(?=[.,]?\d)(?:\d|[.,'\u2019\u00a0\u202f ](?=\d))*\.?(?:[eE][+-]?\d+)?")
+# What readr and pandas call a row-name column when they read and write it again.
+ROW_NAME_HEADERS = ("", "...1", "Unnamed: 0")
 _SAYS_NOTHING = re.compile(r"|NA|[-.?]|(?i:nan|[+-]?inf|#?n/a|null)")
 _LOGICAL = re.compile(r"T|F|(?i:true|false)")
 _CELLS_TO_INSPECT = 5_000
@@ -38,7 +40,17 @@ class _Column(NamedTuple):
     cells: tuple[str, ...]
     kind: str
     """That of most cells."""
-    has_bare_cells: bool
+    has_bare_values: bool
+
+
+def _column(rows: list[Line], j: int) -> _Column:
+    cells = tuple(row.cells[j] for row in rows)
+    kinds = list(map(_kind, cells))
+    kind = max(("number", "text", "logical"), key=kinds.count) if any(kinds) else "text"
+    is_bare = (
+        k == kind and not is_quoted(row.written[j]) for k, row in zip(kinds, rows, strict=True)
+    )
+    return _Column(cells, kind, any(is_bare))
 
 
 class _Evidence(NamedTuple):
@@ -59,13 +71,8 @@ class Shape:
         self.width = max(counts, key=lambda n: (counts[n], n == len(plain[0].cells), n))
         self.rows = [line for line in lines[1:] if len(line.cells) == self.width]
         inspected = self.rows[-max(5, _CELLS_TO_INSPECT // self.width) :]
-        self._columns = []
-        for j in range(self.width):
-            cells = tuple(row.cells[j] for row in inspected)
-            kinds = [kind for kind in map(_kind, cells) if kind]
-            is_bare = any(row.cells[j] and not is_quoted(row.written[j]) for row in inspected)
-            kind = max(("number", "text", "logical"), key=kinds.count) if kinds else "text"
-            self._columns.append(_Column(cells, kind, is_bare))
+        self.columns = [_column(inspected, j) for j in range(self.width)]
+        self.of_numbers = [j for j, column in enumerate(self.columns) if column.kind == "number"]
         self.used = [j for j in range(self.width) if any(row.cells[j] for row in self.rows)]
 
     def fits(self, line: Line) -> bool:
@@ -83,14 +90,14 @@ class Shape:
 
     def _evidence(self, line: Line) -> _Evidence:
         names, values, repeats_text = 0, [], False
-        columns = self._columns[self._shift(line) :]
+        columns = self.columns[self._shift(line) :]
         for j, (written, cell, column) in enumerate(zip(*line[:2], columns, strict=False)):
             if column.kind == "text":
                 others = (row for row in self.rows if row is not line)
                 is_full = cell and len(line.cells) == self.width
                 repeats_text |= bool(is_full) and any(row.cells[j] == cell for row in others)
             # Quotes above bare values mark a name, unless they are there for a comma.
-            elif is_quoted(written) and column.has_bare_cells and cell and "," not in cell:
+            elif is_quoted(written) and column.has_bare_values and cell and "," not in cell:
                 names += 1
             elif _kind(cell) == column.kind:
                 values.append((cell, column))
@@ -122,7 +129,7 @@ class Shape:
         if rises and numbers == [int(numbers[0]) + j for j in range(len(numbers))]:
             names_classes = any(
                 column.kind == "text" and 1 < len(set(column.cells)) <= len(column.cells) / 2
-                for column in self._columns
+                for column in self.columns
             )
             return names_classes or not line.cells[0] or any(stand_out), False
         return rises and all(stand_out), False

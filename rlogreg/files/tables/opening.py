@@ -20,13 +20,12 @@ import pyarrow as pa
 from rlogreg.errors import InputError, listing, option
 from rlogreg.files import r_files
 from rlogreg.files.tables import r_table
+from rlogreg.files.tables.header import ROW_NAME_HEADERS
 from rlogreg.files.tables.options import TableOptions
 
 if TYPE_CHECKING:
     from rlogreg.files.tables.text_table import TextTable
 
-# What readr and pandas call a row-name column when they read and write it again.
-ROW_NAME_HEADERS = ("", "...1", "Unnamed: 0")
 _SPREADSHEETS = (".xlsx", ".xls", ".ods", ".numbers")
 
 

@@ -17,7 +17,7 @@ from pyarrow import csv
 
 from rlogreg.arrays import Floats
 from rlogreg.errors import InputError, warn_of_input
-from rlogreg.files.tables.dialect import Dialect, line_number, sniff
+from rlogreg.files.tables.dialect import line_number, sniff
 from rlogreg.files.tables.header import NUMBER
 from rlogreg.files.tables.options import TableOptions
 from rlogreg.files.tables.source import Source
@@ -29,7 +29,6 @@ _BLOCK_BYTES = 1 << 19  # Arrow reads dozens of blocks ahead
 _LARGEST_BLOCK = 1 << 26
 _LOGICALS = {"TRUE": True, "T": True, "FALSE": False, "F": False, "NA": None, "": None}
 _LOGICAL = r"^(TRUE|T|FALSE|F|NA|\s*)$"
-_GROUP_MARKS = " '\u2019\u00a0\u202f"
 
 
 @dataclass
@@ -106,9 +105,34 @@ class TextTable:
             # A column turned to text late. Keeping all text in case of that would cost memory.
             columns = [_Column(column.kind) for column in columns]
             numbers = self._gather(columns)
+        self._warn_of_fractions(
+            [j for j, column in enumerate(columns) if column.kind == number_reading.DOUBLE], numbers
+        )
         return [
-            self._values(column, numbers[j], j in as_written) for j, column in enumerate(columns)
+            self._values(j, column, numbers[j], j in as_written) for j, column in enumerate(columns)
         ]
+
+    def _warn_of_fractions(self, positions: list[int], numbers: Floats) -> None:
+        dialect, marks = self.dialect, self.dialect.marks
+        cells = {j: dialect.numbers.get(j, []) for j in positions}
+        # In sorted rows, the first 1.100 may come long after 950.
+        unmarked = (j for j in positions if marks.decimal not in "".join(cells[j]))
+        if late := [j for j in unmarked if _could_be_thousands(numbers[j])]:
+            for j, column in zip(late, self.as_written(late), strict=True):
+                cells[j] = pc.ascii_trim_whitespace(pc.unique(column)).to_pylist()
+        is_customary = dialect.quotes_text or dialect.syntax.delimiter == ","
+        for j in positions:
+            if cell := marks.doubtful_fraction(cells[j], is_customary):
+                marks.warn(dialect.names[j], cell)
+                break  # one option settles all columns
+
+    def read_grouped(self, j: int, cells: Any, out: Floats) -> int:
+        """Read a column's cells as numbers that may have thousands marks. Returns their kind."""
+        plain, guessed = self.dialect.marks.without_thousands(cells)
+        kind = read_numbers(plain, self.dialect.decimal, out)[0]
+        if guessed and kind != number_reading.TEXT:
+            self.dialect.marks.warn(self.dialect.names[j], guessed)
+        return kind
 
     def as_written(self, positions: Sequence[int]) -> list[Any]:
         """Arrow arrays of these columns' text, for which the file is read again."""
@@ -182,7 +206,7 @@ class TextTable:
         cells = pa.chunked_array(chunks, pa.string())
         return pc.ascii_trim_whitespace(cells) if self.dialect.is_padded else cells
 
-    def _values(self, column: _Column, numbers: Floats, is_as_written: bool) -> Any:
+    def _values(self, j: int, column: _Column, numbers: Floats, is_as_written: bool) -> Any:
         if column.kind != number_reading.TEXT:
             return _typed(numbers, column.kind)
         cells = self._joined(column.texts)
@@ -197,8 +221,7 @@ class TextTable:
             return logicals if logicals.isna().any() else logicals.to_numpy(bool)
         # What R quoted was text to R, and stays so until it is used as a feature.
         if not self.dialect.quotes_text and re.match(r"[\s\d+.,-]|NA|$", cells[0].as_py()):
-            plain = without_thousands_marks(cells.combine_chunks(), self.dialect)
-            kind = read_numbers(plain, self.dialect.decimal, numbers)[0]
+            kind = self.read_grouped(j, cells.combine_chunks(), numbers)
             if kind != number_reading.TEXT:
                 return _typed(numbers, kind)
         return pc.if_else(pc.equal(cells, "NA"), None, cells).to_pandas().array
@@ -241,20 +264,9 @@ def read_numbers(cells: Any, decimal: str, out: Floats) -> tuple[int, int]:
     return kind, count
 
 
-def without_thousands_marks(cells: Any, dialect: Dialect) -> Any:
-    """Numbers grouped in threes lose their marks. The other decimal mark counts as one only if
-    the file or this column shows that it is not the decimal mark."""
-    point, other = (r"\.", ",") if dialect.decimal == "." else (",", r"\.")
-    proof = rf"\d{other}\d{{3}}({other}\d{{3}}|{point}\d+)\s*$"
-    is_certain = (
-        dialect.is_decimal_certain or pc.any(pc.match_substring_regex(cells, proof)).as_py()
-    )
-    mark = f"[{_GROUP_MARKS}{other if is_certain else ''}]"
-    grouped = rf"^ *[+-]?[1-9]\d{{0,2}}({mark}\d{{3}})+({point}\d*)? *$"
-    is_grouped = pc.match_substring_regex(cells, grouped)
-    if not pc.any(is_grouped).as_py():
-        return cells
-    return pc.if_else(is_grouped, pc.replace_substring_regex(cells, mark, ""), cells)
+def _could_be_thousands(numbers: Floats) -> bool:
+    sizes = abs(numbers[abs(numbers) > 0])
+    return bool(((sizes >= 1) & (sizes < 1000)).all()) and np.allclose(sizes, sizes.round(3), 1e-12)
 
 
 def _is_filled(batch: Any) -> Any:

@@ -1,0 +1,97 @@
+"""What a point or a comma in a number means. 1.234 may be a little over one, or over a thousand."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from typing import Any, NamedTuple, Self
+
+import pyarrow.compute as pc
+
+from rlogreg.errors import option, warn_of_input
+
+_OTHER = {".": ",", ",": "."}
+_GROUP_MARKS = " '\u2019\u00a0\u202f"
+_EITHER_WAY = r"[+-]?[1-9]\d{0,2}([.,])\d{3}$"
+_OPEN = re.compile(f"^{_EITHER_WAY}", re.MULTILINE)
+# The last mark in a number, if it is the only one of its kind.
+_PROOF = re.compile(rf"^(?!{_EITHER_WAY})(?:[^.\n]*(\.)|[^,\n]*(,))[^.,\n]*$", re.MULTILINE)
+
+
+class Marks(NamedTuple):
+    decimal: str
+    is_given: bool = False
+    is_proved: bool = False
+    """By some column, and with no more columns that could be decimals under the other mark."""
+    is_disputed: bool = False
+    """Some column proves the other mark."""
+
+    @classmethod
+    def of(cls, columns: Iterable[list[str]], delimiter: str) -> Self:
+        """The mark that R's reader for this delimiter takes, unless no column could have it and
+        one proves the other. So no column changes how R would read the fractions in another."""
+        proved, possible = Counter[str](), Counter[str]()
+        for numbers in map("\n".join, columns):
+            proofs = Counter(point or comma for _, point, comma in _PROOF.findall(numbers))
+            if proofs:
+                proved[proofs.most_common(1)[0][0]] += 1
+            else:
+                possible.update(set(_OPEN.findall(numbers)))
+        mark = "," if delimiter == ";" else "."
+        if delimiter != "," and proved[_OTHER[mark]] and not (proved[mark] or possible[mark]):
+            mark = _OTHER[mark]
+        return cls(
+            mark,
+            is_proved=proved[mark] >= max(1, possible[_OTHER[mark]]),
+            is_disputed=proved[_OTHER[mark]] > 0,
+        )
+
+    @property
+    def other(self) -> str:
+        return _OTHER[self.decimal]
+
+    def remedy(self, mark: str) -> str:
+        return (
+            f"If {mark!r} is the decimal mark, add {option('decimal', mark)}; if it separates "
+            f"thousands, add {option('decimal', _OTHER[mark])}"
+        )
+
+    def doubtful_fraction(self, numbers: list[str], is_customary: bool) -> str | None:
+        """A cell that was read as a fraction, in a column that may well hold thousands.
+
+        There are two signs: a last zero, which R never writes, and whole numbers in the same
+        column. One is enough where neither custom nor proof speaks for the mark.
+        """
+        marked = [number for number in numbers if self.decimal in number]
+        if self.is_given or not marked or not all(map(_OPEN.match, marked)):
+            return None
+        padded = [number for number in marked if number.endswith("0")]
+        signs = bool(padded) + any(number.lstrip("+-").isdigit() for number in numbers)
+        needed = 0 if self.is_disputed else 2 if self.is_proved or is_customary else 1
+        return (padded or marked)[0] if signs >= needed else None
+
+    def without_thousands(self, cells: Any) -> tuple[Any, str | None]:
+        """Numbers grouped in threes lose their marks. Also returns a cell that lost a point or
+        comma on the evidence of other columns alone."""
+        point, other = re.escape(self.decimal), re.escape(self.other)
+        proof = rf"\d{other}\d{{3}}({other}\d{{3}}|{point}\d+)\s*$"
+        is_sure = self.is_given or pc.any(pc.match_substring_regex(cells, proof)).as_py()
+        is_likely = self.is_proved and not self.is_disputed
+        mark = f"[{_GROUP_MARKS}{other if is_sure or is_likely else ''}]"
+        grouped = rf"^ *[+-]?[1-9]\d{{0,2}}({mark}\d{{3}})+({point}\d*)? *$"
+        is_grouped = pc.match_substring_regex(cells, grouped)
+        if not pc.any(is_grouped).as_py():
+            return cells, None
+        guessed = cells.filter(pc.and_(is_grouped, pc.match_substring(cells, self.other)))
+        plain = pc.if_else(is_grouped, pc.replace_substring_regex(cells, mark, ""), cells)
+        return plain, None if is_sure or not len(guessed) else guessed[0].as_py().strip()
+
+    def warn(self, name: str, cell: str) -> None:
+        mark, meaning = (
+            (self.decimal, "a fraction") if self.decimal in cell else (self.other, "thousands")
+        )
+        warn_of_input(
+            f"{cell!r} in column {name!r} was read as {meaning}, which may be wrong by a factor "
+            f"of 1,000. {self.remedy(mark)}."
+        )
