@@ -181,6 +181,10 @@ def test_encodings(capsys, saved):
         (CLEAN + "6048.5,158,\n", 5),
         (HEADER + "6048.5,158,Grand total\n" + ROWS, 1),
         (CLEAN + "6048.5,158,Subtotal\n" + ROWS + "6048.5,158,Subtotal\n", 5),
+        (HEADER + "6048.5,158,All\n" + ROWS, 1),
+        (HEADER + "1,2,a\n3,4,a\n4,6,a Total\n5,7,b\n5,7,b Total\n9,13,Grand Total\n", 3),
+        (HEADER + "4,6,Total a\n1,2,a\n3,4,a\n7,9,Total b\n5,7,b\n2,2,b\n", 1),
+        (HEADER + "1.1,2.3,a\n3.2,4.2,b\n5.3,9.1,a\n7.4,1.2,b\n17.1,16.9,Total\n", 5),
         ("id,x,kind\n7,0.5,1\n8,2,0\n9,4,1\nTotal,6.5,2\n", 4),
         (",x,kind\na,0.5,1\nb,2,0\nc,4,1\nSum,6.5,2\n", 4),
     ],
@@ -190,7 +194,9 @@ def test_totals_are_refused(saved, text, row):
         read_table(saved(text))
 
 
-@pytest.mark.parametrize("last", ["1200,40,Total", "6048.5,158,ram", "6048.5,40,new"])
+@pytest.mark.parametrize(
+    "last", ["1200,40,Total", "1200,40,knee (total)", "6048.5,158,ram", "6048.5,40,new"]
+)
 def test_what_only_resembles_totals_is_data(saved, last):
     assert len(read_table(saved(f"{CLEAN}{last}\n"))) == 5
 
