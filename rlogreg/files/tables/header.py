@@ -112,14 +112,14 @@ class Shape:
         """The likelier answer, and whether it is beyond doubt."""
         names, values, repeats_text = self._evidence(line)
         leaves_out_row_names = len(line.cells) < self.width or line.written[0] == '""'
-        if not values:
-            if leaves_out_row_names or not self.rows:
-                return True, True
-            return bool(names) or not repeats_text, bool(names) and not repeats_text
-        if leaves_out_row_names and all(map(is_quoted, line.written)):
+        if all(map(is_quoted, line.written)) and (leaves_out_row_names or (names and not values)):
+            return True, True  # as R writes it
+        if not values and (leaves_out_row_names or not self.rows):
             return True, True
         if repeats_text:
             return names > len(values), False
+        if not values:
+            return True, names > 0
         # Names can be numbers too: years, wavelengths, or the positions that pandas writes.
         numbers = [float(cell) for cell, _ in values if re.fullmatch(r"\d+(\.\d+)?", cell)]
         rises = len(numbers) == len(values) > 1 and numbers == sorted(set(numbers))

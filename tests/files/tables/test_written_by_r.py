@@ -128,3 +128,12 @@ def test_a_late_escaped_quote_is_found(r, tmp_path):
 def test_row_names_above_a_last_column_that_is_empty(r, tmp_path):
     r.eval(f"write.table(data.frame(x = 5:6, z = NA), '{tmp_path}/t', sep = '\\t', na = '')")
     assert list(read_table(tmp_path / "t")["x"]) == [5, 6]
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("writer", WRITERS)
+def test_rs_own_data_sets_draw_no_warning(r, tmp_path, writer):
+    r.assign("f", str(tmp_path / "t"))
+    for name in "MASS::bacteria", "MASS::eagles", "mtcars", "longley", "airquality":
+        r.eval(f"d <- {name}; {writer}")
+        assert read_table(tmp_path / "t").shape == tuple(r.eval("dim(d)"))
