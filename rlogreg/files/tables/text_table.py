@@ -210,7 +210,7 @@ class TextTable:
         if column.kind != number_reading.TEXT:
             return _typed(numbers, column.kind)
         cells = self._joined(column.texts)
-        self._check_no_row_is_swallowed(cells)
+        self._check_no_row_is_swallowed(j, cells)
         if is_as_written:
             return cells.to_pandas()
         if (
@@ -226,28 +226,28 @@ class TextTable:
                 return _typed(numbers, kind)
         return pc.if_else(pc.equal(cells, "NA"), None, cells).to_pandas().array
 
-    def _check_no_row_is_swallowed(self, cells: Any) -> None:
-        """A stray quote takes the rows after it into one cell, up to the next quote."""
+    def _check_no_row_is_swallowed(self, j: int, cells: Any) -> None:
+        """A stray quote or a ditto mark takes the rows after it into one cell, up to the next."""
         letters = (chunk.buffers()[2] or b"" for chunk in cells.chunks)
         if not any(b"\n" in text or b"\r" in text for text in map(bytes, letters)):
             return
         self._check_quotes_closed()
-        if self.dialect.quotes_text:  # a program wrote the quotes
-            return
+        syntax, width = self.dialect.syntax, len(self.dialect.names)
         for cell in cells.filter(pc.match_substring_regex(cells, r"[\r\n]")).to_pylist():
-            for line in cell.splitlines()[1:]:
-                fields = self.dialect.syntax.cells(line)
-                is_wide = len(fields) == len(self.dialect.names) > 1
-                if (
-                    is_wide
-                    and self.dialect.syntax.delimiter != " "
-                    and any(map(NUMBER.fullmatch, fields))
-                ):
-                    raise InputError(
-                        f"a quoted cell in row {pc.index(cells, cell).as_py() + 1} takes in the "
-                        f"line {line[:60]!r}, which looks like a row. Remove the stray quotes or, "
-                        "if they are meant, quote the column names too"
-                    )
+            # With its quotes as plain text, the cell would end one row and begin another.
+            first, *_, last = map(syntax.cells, re.split(r"[\r\n]", f'"{cell}"'))
+            if len(first) != width - j or len(last) != j + 1:
+                continue
+            if first[0] == last[-1] == '"' or any(map(NUMBER.fullmatch, first + last)):
+                message = (
+                    f"a quoted cell in row {pc.index(cells, cell).as_py() + 1} takes in the line "
+                    f"{cell.splitlines()[-1][:60]!r}, which looks like a row. Write out any ditto "
+                    "marks, and remove stray quotes"
+                )
+                if not self.dialect.quotes_text:
+                    raise InputError(f"{message} or, if they are meant, quote the column names too")
+                warn_of_input(f"{message[0].upper()}{message[1:]}.")  # R may have written it so
+                return
 
     def _check_quotes_closed(self) -> None:
         preamble = self.dialect.preamble

@@ -215,3 +215,22 @@ def test_all_unusable_cells_are_reported_at_once(capsys, saved):
 def test_labels_that_r_reads_as_one_number_are_not_merged_in_silence(capsys, saved):
     done = fit(capsys, saved('"x","kind"\n1,"1.1"\n2,"1.10"\n3,"2"\n'))
     assert "The labels '1.1', '1.10' are one class" in done.err
+
+
+@pytest.mark.parametrize("delimiter", ",;\t ")
+@pytest.mark.parametrize(
+    "rows", ['3,",b\n5,",a', '",u,b\n",v,a', '3,u,"\n5,v,"', '3,",b\n6,w,b\n5,",a']
+)
+def test_ditto_marks_lose_no_row(saved, rows, delimiter):
+    rows = f"1,foo,a\n{rows}\n4,z,b\n"
+    with pytest.raises(InputError, match=r"row 2 takes in.*ditto"):
+        read_table(saved(("x,d,kind\n" + rows).replace(",", delimiter)))
+    with pytest.warns(InputWarning, match="row 2 takes in"):
+        read_table(saved(('"x","d","kind"\n' + rows).replace(",", delimiter)))
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_cell_may_have_several_lines(saved):
+    notes = ["lame,\nleft foot", "one\nred, white, blue"]
+    text = "x,note,kind\n" + "".join(f'1,"{note}",a\n' for note in notes)
+    assert list(read_table(saved(text))["note"]) == notes
