@@ -16,7 +16,7 @@ from rlogreg.numerics.prediction import Prediction
 
 LABEL_COLUMN = "label"
 _FORMULA = r"^([\t\r]|[\s\pZ\v\x1c-\x1f\x85]*[=+\-@\x{ff1d}\x{ff0b}\x{ff0d}\x{ff20}])"
-_PLAIN_NUMBER = r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$"
+_PLAIN_NUMBER = r"^[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?$"
 _ROWS_AT_ONCE = 65_536
 
 

@@ -13,7 +13,7 @@ import numpy as np
 from rlogreg.cli import terminal
 from rlogreg.cli.commands import evaluate
 from rlogreg.errors import InputError, printable
-from rlogreg.files import atomic
+from rlogreg.files import atomic, destinations
 from rlogreg.files.models import model_files, model_json
 from rlogreg.files.tables import columns, opening
 from rlogreg.files.tables.analysis import Analysis
@@ -46,6 +46,7 @@ def run(
     if out is not None:
         atomic.check_destination(out, [data])
         model_files.check_format(out)
+        destinations.check_for_model(out)
     prepared = analysis.prepare(opening.open_table(data, reading))
     trace = contextlib.redirect_stdout(sys.stderr if as_json else sys.stdout)
     with trace, terminal.progress_bar("Fitting") as progress:

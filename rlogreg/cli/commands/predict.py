@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 from rlogreg.cli import new_rows, terminal
-from rlogreg.files import atomic
+from rlogreg.files import atomic, destinations
 from rlogreg.files.predictions import write_predictions
 from rlogreg.files.tables import columns
 from rlogreg.files.tables.options import TableOptions
@@ -25,6 +25,7 @@ def run(
 ) -> None:
     if out is not None:
         atomic.check_destination(out, [model_path, data])
+        destinations.check_for_predictions(out)
     model, table = new_rows.open_both(model_path, data, reading)
     kept = columns.kept_columns(table, keep)
     prediction = model.predict(new_rows.rows_for(model, table, features, drop, list(kept)))
