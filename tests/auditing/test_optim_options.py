@@ -1,6 +1,7 @@
 """Audits of scripts that call optim in other ways than the original."""
 
 import functools
+import math
 import shlex
 import subprocess
 from dataclasses import replace
@@ -300,3 +301,25 @@ def test_public_data_without_a_fit_is_not_counted(tmp_path, monkeypatch, passing
     assert report.verdict in passing
     assert "and 2 fits of real data" in report["summary"]
     assert "| Pima at Lambda 1 | 768 | 8 | 2 | no fit |" in (tmp_path / "report.md").read_text()
+
+
+def test_one_optimiser_that_rounding_takes_over_the_wall_is_inconclusive(tmp_path, random):
+    """The first difference saturates a row only if its score is summed in long double."""
+
+    def saturates(z):
+        return 1 + math.exp(-float(z)) == 1
+
+    while True:
+        a, b = random.uniform(0.1, 0.9, 2)
+        intercept = float(53 * math.log(2) - a - b - 1e-3 + random.integers(-2, 3) * 2.0**-47)
+        moved = intercept + 1e-3
+        if saturates(np.longdouble(moved) + a + b) and not saturates(moved + a + b):
+            break
+    start = [intercept, 1.0, 1.0]
+    X, y = np.array([[a, b], [-0.5, -0.5], [-0.1, -0.7]]), np.array([1.0, 0.0, 1.0])
+    case = Case(X, y, 1.0, np.zeros(3), False, call=call_of(start=start, gradient=False))
+    edits = NO_GRADIENT, starting_at(f"c({intercept.hex()}, 1, 1)")
+    with LiveR(edited_script(tmp_path, *edits, before=INTERNAL)) as r:
+        trial = try_case(Sides(PortSide(), r), case)
+    assert (bool(trial.theirs.error), bool(trial.ours.error)) == (True, False)
+    assert trial.judgement.verdict == "inconclusive", str(trial.judgement)
