@@ -50,6 +50,6 @@ def test_another_kind_of_file_is_kept(r, run, tmp_path, name, out, writer):
 )
 def test_an_empty_file_or_an_earlier_result_is_replaced_in_silence(run, tmp_path, words):
     (tmp_path / words.split()[1]).touch()
-    first = run(*words.split())
-    assert first.status == 0
-    assert run(*words.split()) == first
+    first, second = run(*words.split()), run(*words.split())
+    assert (first.status, second.status) == (0, 0)
+    assert first.err.endswith(second.err)  # only the first may have to compile
