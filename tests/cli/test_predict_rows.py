@@ -46,6 +46,10 @@ def test_kept_cells_are_as_written_and_safe(predict):
     ]
 
 
+def test_a_kept_number_with_a_decimal_comma_is_no_formula(predict):
+    assert predict("id;a;b\n-2,5;1;9\n", "--keep", "id")[1][0] == "-2,5"
+
+
 @pytest.mark.parametrize(
     ("text", "names"),
     [(",a,b\n01,1,9\n1.10,9,1\n", ["01", "1.10"]), ("a,b\n1,9\n9,1\n", ["1", "2"])],
