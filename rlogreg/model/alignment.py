@@ -62,6 +62,10 @@ def with_columns(X: Any, features: tuple[str, ...] | None) -> Any:
         return X
     if features and is_named_row(X) and all(name in X.index for name in features):
         X = X.to_frame().T
+    if features and isinstance(X, list | tuple) and X:
+        rows = [X] if hasattr(X, "_fields") else X
+        if all(set(features) <= set(getattr(row, "_fields", ())) for row in rows):  # named tuples
+            return {name: [getattr(row, name) for row in rows] for name in features}
     names = column_names(X)
     if names is None or names == features:
         return X

@@ -171,3 +171,11 @@ alignment.check_row_order([[1], [2]], [0, 1])
 print(inputs.as_matrix([[1], [2]]).shape, {"pandas", "pyarrow"} & set(sys.modules))
 """
     assert python("-c", code).stdout == "(2, 1) set()\n"
+
+
+def test_named_tuples_are_matched_by_name():
+    X = pd.DataFrame({"a": [1.0, 2, 8, 9], "b": [9.0, 7, 2, 1]})
+    fit = rlogreg.OneVsAllFunction(X, list("uuvv"), Lambda=1, verbose=False)
+    rows = list(X[["b", "a"]].itertuples())
+    assert_same_bits(np.asarray(fit.predict_proba(rows)), np.asarray(fit.predict_proba(X)))
+    assert list(fit.predict(rows[3])) == ["v"]
