@@ -55,13 +55,6 @@ class Source(NamedTuple):
         with self.open() as stream:
             return stream.read(count)  # type: ignore[no-any-return]
 
-    def holds(self, sought: bytes) -> bool:
-        """For one byte or two."""
-        chunk, edge = bytearray(_CHUNK_BYTES), bytearray()
+    def holds(self, byte: bytes) -> bool:
         with self.open() as stream:
-            while count := stream.readinto(chunk):
-                del chunk[count:]
-                if (sought[:1] in chunk and sought in chunk) or edge + chunk[:1] == sought:
-                    return True
-                edge = chunk[-1:]
-        return False
+            return any(byte in chunk for chunk in iter(lambda: stream.read(_CHUNK_BYTES), b""))

@@ -12,6 +12,9 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
+import pyarrow as pa
+import pyarrow.compute as pc
+
 _CELLS_AHEAD = 3
 _TIME = r"\d{4}-\d\d-\d\d \d\d:\d\d(?::[\d.]+)?(?![^ \t])"
 
@@ -31,9 +34,7 @@ class Syntax:
         """The one that leaves fewer quotes unexplained, and no more cells than names."""
         syntax = cls(delimiter, False)
         if '\\"' in text:
-            syntax, other = cls(delimiter, delimiter == " "), cls(delimiter, delimiter != " ")
-            if (strays := syntax.stray_quotes(text)) and other.stray_quotes(text) < strays:
-                syntax = other
+            syntax = min(cls.both(delimiter), key=lambda syntax: syntax.stray_quotes(text))
         if delimiter == " " and text.startswith('"'):
             header, *rows = (
                 syntax.cells(line[1]) for line in itertools.islice(syntax.lines(text), 50)
@@ -43,6 +44,21 @@ class Syntax:
             has_times = any(re.search(_TIME, re.sub(syntax._quoted, "", row)) for row in long_rows)
             return replace(syntax, has_bare_times=has_times)
         return syntax
+
+    @classmethod
+    def both(cls, delimiter: str) -> tuple[Self, Self]:
+        """The likelier way with quotes comes first."""
+        return cls(delimiter, delimiter == " "), cls(delimiter, delimiter != " ")
+
+    def is_tidy(self, rows: bytes) -> bool:
+        """Whether these are just cells and delimiters, with no padding, comment or stray quote,
+        and no text that ends in a backslash. This is far faster than cutting them up."""
+        quoted = r'"(?:[^"\\]|\\+[^\\])*"' if self.escapes else '"(?:[^"]|"")*"'
+        letter = rf'[^"{self._between}\r\n]'
+        bare = rf'[^"#{self._between}\r\n]{letter}*' if self.delimiter == " " else f"{letter}*"
+        line = f"(?:(?:{quoted}|{bare})(?:{re.escape(self.delimiter)}(?:{quoted}|{bare}))*)?"
+        pattern = rf"\A{line}(?:[\r\n]{line})*\z"
+        return bool(pc.match_substring_regex(pa.scalar(rows, pa.large_binary()), pattern).as_py())
 
     def stray_quotes(self, text: str) -> int:
         return re.sub(self._quoted, "", text).count('"')

@@ -63,37 +63,50 @@ class TextTable:
         return codecs.decode(sample)
 
     def _standardise(self, sample: str) -> None:
-        """Rewrite the rows if they hold escaped quotes, comments or padding that Arrow lacks."""
-        syntax, width = self.dialect.syntax, len(self.dialect.names)
-        if syntax.delimiter == " ":
+        """Arrow knows no escaped quotes, comments or padding, so rows with them are rewritten."""
+        syntax = self.dialect.syntax
+        is_spaced = syntax.delimiter == " "
+        if is_spaced:
             lines = (line[1] for line in syntax.lines(sample))
             is_padded = syntax.has_bare_times or any(
                 " ".join(syntax.cells(line)) != line for line in lines
             )
-            is_odd = is_padded or self._rows.holds(b"#")
         else:
-            is_odd = is_padded = self.dialect.is_padded and self._rows.holds(b' "')
-        if not (is_odd or self._rows.holds(b'\\"')):
+            is_padded = self.dialect.is_padded and self._rows.holds(b'"')
+        is_odd = is_padded or (is_spaced and self._rows.holds(b"#"))
+        if not (is_odd or self._rows.holds(b"\\")):
             return
-        text = self._rows.read().decode()
-        syntax = Syntax.of(self.dialect.preamble + text, syntax.delimiter)
+        rows = self._rows.read()
+        has_escapes = b'\\"' in rows
+        if not (is_odd or has_escapes):
+            return
+        is_open = has_escapes and not syntax.escapes  # the sample may have shown none
+        for candidate in Syntax.both(syntax.delimiter) if is_open else [syntax]:
+            if not syntax.has_bare_times and candidate.is_tidy(rows):
+                self.dialect = replace(self.dialect, syntax=candidate)
+                self._rows = Source(rows.replace(b'\\"', b'""') if candidate.escapes else rows)
+                return
+        self._rewrite(rows.decode(), is_padded)
+
+    def _rewrite(self, text: str, is_padded: bool) -> None:
+        syntax = Syntax.of(self.dialect.preamble + text, self.dialect.syntax.delimiter)
         self.dialect = replace(self.dialect, syntax=syntax)
-        if not (is_odd or syntax.escapes):
-            return
         self._check_quotes_closed()
-        rows = []
-        for match in syntax.lines(text):
-            line = match[1]
+        lines = [match[1] for match in syntax.lines(text)]
+        for i, line in enumerate(lines):
             if is_padded or "#" in line or '\\"' in line:
-                cells = syntax.cells(line)
-                kept = syntax.uncommented(cells, width) if "#" in line else cells
-                if kept != cells:
-                    self.comments.add(line)
-                    if not kept and len(cells) == width and any(map(NUMBER.fullmatch, cells)):
-                        warn_of_input(f"{line[:60]!r} was skipped as a comment, as R skips it.")
-                line = syntax.standard(kept)
-            rows.append(line)
-        self._rows = Source("\n".join([*rows, ""]).encode())
+                lines[i] = syntax.standard(self._uncommented(line))
+        self._rows = Source("\n".join([*lines, ""]).encode())
+
+    def _uncommented(self, line: str) -> list[str]:
+        syntax, width = self.dialect.syntax, len(self.dialect.names)
+        cells = syntax.cells(line)
+        kept = syntax.uncommented(cells, width) if "#" in line else cells
+        if kept != cells:
+            self.comments.add(line)
+            if not kept and len(cells) == width and any(map(NUMBER.fullmatch, cells)):
+                warn_of_input(f"{line[:60]!r} was skipped as a comment, as R skips it.")
+        return kept
 
     def columns(self, as_written: Sequence[int]) -> list[Any]:
         """Values for each of the dialect's names; plain text at the positions `as_written`."""
