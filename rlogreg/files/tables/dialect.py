@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import itertools
 import re
 from dataclasses import dataclass
+from enum import IntEnum, auto
 from typing import NamedTuple
 
 from rlogreg.errors import InputError, option, warn_of_input
@@ -18,7 +18,6 @@ _SAMPLE_CELLS = 20_000
 # Commas come late because they also occur in numbers, and spaces because they occur in text.
 _DELIMITERS = "\t;,| "
 _DELIMITER_HINT = re.compile(r'"?sep=(.)"?[\t;,]*(?:\r\n?|\n)')
-_CLEAN, _ONE_NAME, _UNEXPLAINED_LINES, _ONE_COLUMN, _UNLIKELY = range(5)
 
 
 @dataclass(frozen=True)
@@ -45,30 +44,36 @@ class Dialect:
         return self.marks.decimal
 
 
+class _Fit(IntEnum):
+    """How well a delimiter explains the sample, from best to worst."""
+
+    CLEAN = auto()
+    ONE_NAME = auto()
+    UNEXPLAINED_LINES = auto()
+    ONE_COLUMN = auto()
+    UNLIKELY = auto()
+
+
 class _Reading(NamedTuple):
     """The sample under one delimiter."""
 
     syntax: Syntax
     shape: Shape
-    first: Line
-    """The table's first line, be it a header or a row."""
-    plausibility: int
 
 
 def sniff(text: str, options: TableOptions) -> Dialect:
     hint = _DELIMITER_HINT.match(text)
     delimiters = hint[1] if hint else [d for d in _DELIMITERS if d in text or d == ";"]
-    syntax, shape, first, _ = min(
-        (_read(text, Syntax.of(text, d), hint.end() if hint else 0) for d in delimiters),
-        key=lambda reading: (
-            reading.plausibility > _UNEXPLAINED_LINES,
-            # Quotes that R wrote enclose whole cells.
-            text.startswith('"') and reading.syntax.stray_quotes(text) > 0,
-            reading.syntax.open_quote(text) is not None,
-            reading.plausibility,
-        ),
-    )
-    has_header = _has_header(text, shape, first, options.header)
+    readings = [
+        _Reading(syntax, Shape(lines))
+        for syntax in (Syntax.of(text, delimiter) for delimiter in delimiters)
+        if (lines := _lines(text, syntax, hint.end() if hint else 0))
+    ]
+    if not readings:
+        raise InputError("it is empty")
+    syntax, shape = min(readings, key=lambda reading: _objections(text, *reading))
+    first = shape.first
+    has_header = _has_header(text, shape, options.header)
     if has_header:
         names = shape.aligned(first)
     else:
@@ -96,7 +101,7 @@ def sniff(text: str, options: TableOptions) -> Dialect:
     )
 
 
-def _read(text: str, syntax: Syntax, start: int) -> _Reading:
+def _lines(text: str, syntax: Syntax, start: int) -> list[Line]:
     lines: list[Line] = []
     for line in syntax.lines(text):
         written = syntax.uncommented(syntax.cells(line[1]))
@@ -106,44 +111,41 @@ def _read(text: str, syntax: Syntax, start: int) -> _Reading:
             lines.append(Line(written, cells, *line.span()))
         if len(lines) > SAMPLE_ROWS:
             break
-    if not lines:
-        if syntax.delimiter != " " or not text.strip("\t;, \r\n"):
-            raise InputError("it is empty")
-        lines = [Line(["#"], ["#"], 0, len(text))]
-    shape = Shape(lines)
+    return lines
 
-    def is_remark(line: Line) -> bool:
-        is_comment = line.written[0].startswith("#") and len(line.cells) != shape.width
-        is_title = len(shape.used) > 2 and not any(line.cells[1:]) and not shape.holds_values(line)
-        return is_comment or is_title
 
-    header = shape.proven_header() if shape.width > 1 else None
-    first = header or next(itertools.dropwhile(is_remark, lines), lines[0])
-    is_explained = shape.fits(first) and (
-        header or all(line.written[0].startswith("#") for line in lines[: lines.index(first)])
+def _objections(text: str, syntax: Syntax, shape: Shape) -> tuple[int, ...]:
+    """What speaks against a delimiter, the weightiest first."""
+    fit = _fit(syntax.delimiter, shape)
+    return (
+        fit > _Fit.UNEXPLAINED_LINES,
+        text.startswith('"') and syntax.stray_quotes(text) > 0,  # R's quotes enclose whole cells
+        syntax.open_quote(text) is not None,
+        fit,
     )
+
+
+def _fit(delimiter: str, shape: Shape) -> _Fit:
+    is_one_name = len(shape.first.cells) == 1
+    if shape.width == 1 and (is_one_name or delimiter == " "):
+        return _Fit.ONE_COLUMN if delimiter == ";" else _Fit.UNLIKELY
     # One name above two fields is one column of words or decimal commas, or has row names.
-    is_one_name = len(first.cells) == 1 and syntax.delimiter in ", "
     has_row_names = all(
-        is_quoted(row.written[0]) or (syntax.delimiter == " " and row.cells[0].isdigit())
+        is_quoted(row.written[0]) or (delimiter == " " and row.cells[0].isdigit())
         for row in shape.rows
     )
-    if shape.width == 1 and len(first.cells) > 1 and syntax.delimiter != " ":
-        plausibility = _UNEXPLAINED_LINES
-    elif shape.width == 1:
-        plausibility = _ONE_COLUMN if syntax.delimiter == ";" else _UNLIKELY
-    elif is_one_name and shape.width == 2 and not has_row_names:
-        plausibility = _UNLIKELY
-    elif is_explained:
-        plausibility = _ONE_NAME if len(first.cells) == 1 else _CLEAN
-    else:
-        is_prose = syntax.delimiter == " " and (len(lines[0].cells) == 1 or shape.width == 2)
-        plausibility = _UNLIKELY if is_prose else _UNEXPLAINED_LINES
-    return _Reading(syntax, shape, first, plausibility)
+    if is_one_name and delimiter in ", " and shape.width == 2 and not has_row_names:
+        return _Fit.UNLIKELY
+    are_notes_plain = shape.header or all(line.is_comment for line in shape.notes)
+    if shape.fits(shape.first) and are_notes_plain:
+        return _Fit.ONE_NAME if is_one_name else _Fit.CLEAN
+    is_prose = delimiter == " " and (len(shape.lines[0].cells) == 1 or shape.width == 2)
+    return _Fit.UNLIKELY if is_prose else _Fit.UNEXPLAINED_LINES
 
 
-def _has_header(text: str, shape: Shape, first: Line, given: bool | None) -> bool:
+def _has_header(text: str, shape: Shape, given: bool | None) -> bool:
     """Warns of whatever was left open."""
+    first = shape.first
     has_header, is_sure = shape.is_header(first) if given is None else (given, True)
     where = f"line {line_number(text, first.start)}"
     if not (shape.fits(first) if has_header else len(first.cells) == shape.width):
@@ -151,11 +153,8 @@ def _has_header(text: str, shape: Shape, first: Line, given: bool | None) -> boo
             f"{where} has {len(first.cells)} fields, but the rows below have {shape.width}. Name "
             "every column in the header, and quote cells that hold the delimiter"
         )
-    proven = shape.proven_header()
-    for line in shape.lines[: shape.lines.index(first)]:
-        is_comment = line.written[0].startswith("#")
-        is_full = len(line.cells) == shape.width and all(line.cells[j] for j in shape.used)
-        is_plain_note = is_comment or (has_header and first is proven and not is_full)
+    for line in shape.notes:
+        is_plain_note = line.is_comment or (has_header and shape.header and not shape.is_full(line))
         if any(map(NUMBER.fullmatch, line.cells)) or not is_plain_note:
             warn_of_input(
                 f"Line {line_number(text, line.start)} was skipped as a note above the table, "

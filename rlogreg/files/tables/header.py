@@ -5,7 +5,6 @@ from __future__ import annotations
 import itertools
 import re
 from collections import Counter
-from collections.abc import Iterator
 from typing import NamedTuple
 
 from rlogreg.files.tables.syntax import is_quoted
@@ -26,6 +25,10 @@ class Line(NamedTuple):
     """Without quotes and surrounding spaces."""
     start: int
     end: int
+
+    @property
+    def is_comment(self) -> bool:
+        return self.written[0].startswith("#")
 
 
 def _kind(cell: str) -> str | None:
@@ -66,7 +69,7 @@ class Shape:
 
     def __init__(self, lines: list[Line]) -> None:
         self.lines = lines
-        plain = [line for line in lines if not line.written[0].startswith("#")] or lines
+        plain = [line for line in lines if not line.is_comment] or lines
         counts = Counter(len(line.cells) for line in plain[len(plain) // 2 :])
         self.width = max(counts, key=lambda n: (counts[n], n == len(plain[0].cells), n))
         self.rows = [line for line in lines[1:] if len(line.cells) == self.width]
@@ -74,6 +77,13 @@ class Shape:
         self.columns = [_column(inspected, j) for j in range(self.width)]
         self.of_numbers = [j for j, column in enumerate(self.columns) if column.kind == "number"]
         self.used = [j for j in range(self.width) if any(row.cells[j] for row in self.rows)]
+        self.header = self._proven_header() if self.width > 1 else None
+        self.first = self.header or next(itertools.filterfalse(self._is_note, lines), lines[0])
+        """The table's first line, be it a header or a row."""
+        self.notes = lines[: lines.index(self.first)]
+
+    def is_full(self, line: Line) -> bool:
+        return len(line.cells) == self.width and all(line.cells[j] for j in self.used)
 
     def fits(self, line: Line) -> bool:
         return self.width - len(line.cells) in (0, 1)
@@ -105,8 +115,11 @@ class Shape:
                 names += 1
         return _Evidence(names, values, repeats_text)
 
-    def holds_values(self, line: Line) -> bool:
-        return bool(self._evidence(line).values)
+    def _is_note(self, line: Line) -> bool:
+        is_title = (
+            len(self.used) > 2 and not any(line.cells[1:]) and not self._evidence(line).values
+        )
+        return is_title or (line.is_comment and len(line.cells) != self.width)
 
     def is_header(self, line: Line) -> tuple[bool, bool]:
         """The likelier answer, and whether it is beyond doubt."""
@@ -120,42 +133,40 @@ class Shape:
             return names > len(values), False
         if not values:
             return True, names > 0
-        # Names can be numbers too: years, wavelengths, or the positions that pandas writes.
+        return self._are_names(values, names, has_corner=not line.cells[0]), False
+
+    def _are_names(self, values: list[tuple[str, _Column]], names: int, has_corner: bool) -> bool:
+        """Names can be numbers too: years, wavelengths, or the positions that pandas writes."""
         numbers = [float(cell) for cell, _ in values if re.fullmatch(r"\d+(\.\d+)?", cell)]
         rises = len(numbers) == len(values) > 1 and numbers == sorted(set(numbers))
-        if names:
-            return rises or names >= len(values), False
+        if names or not rises:
+            return rises or names >= len(values)
         stand_out = list(itertools.starmap(_stands_out, values))
-        if rises and numbers == [int(numbers[0]) + j for j in range(len(numbers))]:
-            names_classes = any(
-                column.kind == "text" and 1 < len(set(column.cells)) <= len(column.cells) / 2
-                for column in self.columns
-            )
-            return names_classes or not line.cells[0] or any(stand_out), False
-        return rises and all(stand_out), False
+        if numbers != [int(numbers[0]) + j for j in range(len(numbers))]:
+            return all(stand_out)
+        names_classes = any(
+            column.kind == "text" and 1 < len(set(column.cells)) <= len(column.cells) / 2
+            for column in self.columns
+        )
+        return names_classes or has_corner or any(stand_out)
 
-    def proven_header(self) -> Line | None:
+    def _proven_header(self) -> Line | None:
         """Above the first row of values, the line that names every column. One that might be a
         title, being short, a comment or set apart, gives way to a later one."""
         found = None
-        for line, below in self._above_the_values():
-            names = self.aligned(line)
-            is_header, is_sure = self.is_header(line)
-            if all(names[j] for j in self.used[1:]) and is_header and (is_sure or not found):
-                found = line
-                is_short = len(line.cells) < self.width and not is_quoted(line.written[-1])
-                if not (is_short or line.written[0].startswith("#") or below.start > line.end):
-                    break
-        return found
-
-    def _above_the_values(self) -> Iterator[tuple[Line, Line]]:
         for line, below in itertools.pairwise(self.lines):
             names, values, _ = self._evidence(line)
-            if names and self.fits(line):
-                yield line, below
-            is_row = len(line.cells) == self.width and all(line.cells[j] for j in self.used)
-            if values and is_row:
-                return
+            cells = self.aligned(line)
+            if names and self.fits(line) and all(cells[j] for j in self.used[1:]):
+                is_header, is_sure = self.is_header(line)
+                if is_header and (is_sure or not found):
+                    found = line
+                    is_short = len(line.cells) < self.width and not is_quoted(line.written[-1])
+                    if not (is_short or line.is_comment or below.start > line.end):
+                        break
+            if values and self.is_full(line):
+                break
+        return found
 
 
 def _stands_out(number: str, column: _Column) -> bool:
