@@ -82,8 +82,8 @@ def sniff(text: str, options: TableOptions) -> Dialect:
         ]
     rows = [row for row in shape.rows if row.start >= first.start]
     numbers = _numbers(shape, rows[: max(20, _SAMPLE_CELLS // shape.width)], syntax.delimiter)
-    if has_header and names[0] in ROW_NAME_HEADERS:
-        numbers.pop(0, None)  # R calls a repeated row 52.1 under either mark
+    # Row names are no numbers: R calls a repeated row 52.1 under either mark.
+    numbers = {j: cells for j, cells in numbers.items() if names[j] not in ROW_NAME_HEADERS}
     given = options.decimal and Marks(options.decimal, is_given=True)
     return Dialect(
         syntax=syntax,
