@@ -23,7 +23,7 @@ class Marks(NamedTuple):
     decimal: str
     is_given: bool = False
     is_proved: bool = False
-    """By some column, and with no more columns that could be decimals under the other mark."""
+    """By some column, and by no fewer than have the other mark in every number."""
     is_disputed: bool = False
     """Some column proves the other mark."""
 
@@ -31,19 +31,21 @@ class Marks(NamedTuple):
     def of(cls, columns: Iterable[list[str]], delimiter: str) -> Self:
         """The mark that R's reader for this delimiter takes, unless no column could have it and
         one proves the other. So no column changes how R would read the fractions in another."""
-        proved, possible = Counter[str](), Counter[str]()
-        for numbers in map("\n".join, columns):
+        proved, possible, throughout = Counter[str](), Counter[str](), Counter[str]()
+        for column in columns:
+            numbers = "\n".join(column)
             proofs = Counter(point or comma for _, point, comma in _PROOF.findall(numbers))
             if proofs:
                 proved[proofs.most_common(1)[0][0]] += 1
-            else:
-                possible.update(set(_OPEN.findall(numbers)))
+            elif marks := _OPEN.findall(numbers):
+                possible.update(set(marks))
+                throughout[marks[0]] += len(marks) == len(column)
         mark = "," if delimiter == ";" else "."
         if delimiter != "," and proved[_OTHER[mark]] and not (proved[mark] or possible[mark]):
             mark = _OTHER[mark]
         return cls(
             mark,
-            is_proved=proved[mark] >= max(1, possible[_OTHER[mark]]),
+            is_proved=proved[mark] >= max(1, throughout[_OTHER[mark]]),
             is_disputed=proved[_OTHER[mark]] > 0,
         )
 

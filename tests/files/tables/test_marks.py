@@ -33,11 +33,12 @@ def read(tmp_path):
         ("x\ty\n" + "950\t9\n" * 300 + "1.100\t2\n", [950] * 300 + [1.1]),
         ("x;y\n3.750;2,5\n950;9\n", [3750, 950]),
         ('x,y\n"3,750",2.5\n950,9\n', [3750, 950]),
+        ("x\tw\ty\n3,750\t1,200\t2.5\n950\t80\t9\n", [3750, 950]),
     ],
-    ids=range(12),
+    ids=lambda value: repr(value)[:30],
 )
 def test_a_doubt_is_told_and_the_option_settles_it(read, text, values):
-    with pytest.warns(InputWarning, match="column 'x'.*factor of 1,000.*decimal="):
+    with pytest.warns(InputWarning, match="column '[xw]'.*factor of 1,000.*decimal="):
         assert read(text) == values
     by_point, by_comma = (read(text, decimal=mark) for mark in ".,")
     assert values in (by_point, by_comma)
