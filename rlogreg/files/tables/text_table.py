@@ -27,6 +27,7 @@ from rlogreg.rlang import number_reading
 _SAMPLE_BYTES = 1 << 16
 _BLOCK_BYTES = 1 << 19  # Arrow reads dozens of blocks ahead
 _LARGEST_BLOCK = 1 << 26
+_REMARK = re.compile(r"#+(\s|$|[^\W\d]{2})|```$")
 _LOGICALS = {"TRUE": True, "T": True, "FALSE": False, "F": False, "NA": None, "": None}
 _LOGICAL = r"^(TRUE|T|FALSE|F|NA|\s*)$"
 
@@ -176,7 +177,7 @@ class TextTable:
             is_empty = not row.text.strip(f' \t\x1a"{delimiter}')
             if is_empty and delimiter != " ":
                 short_empty_rows.append(row.number - 1 - len(uncounted) - len(short_empty_rows))
-            elif is_empty or re.match(r"#+(\s|$|[^\W\d]{2})", row.text):
+            elif is_empty or _REMARK.match(row.text):
                 uncounted.append(row.text)
             else:
                 ragged.append(row)
@@ -212,7 +213,7 @@ class TextTable:
                 f"{row.expected_columns} are expected; it reads {row.text[:60]!r}. Fill in or "
                 f"remove the row, and quote any cell that holds {delimiter!r}"
             ) from None
-        self.comments.update(line for line in uncounted if line.startswith("#"))
+        self.comments.update(line for line in uncounted if _REMARK.match(line))
         self.is_filled = np.insert(np.concatenate(filled), short_empty_rows, False)
 
     def _joined(self, chunks: list[Any]) -> Any:

@@ -27,6 +27,7 @@ SAME_AS_CLEAN = {
     "notes": "Farm,North\nSaved,2021-04-03\n\n" + CLEAN,
     "groups of columns": "Measured,,Seen\n" + CLEAN,
     "comments": "# mass, age, kind\n# more\n" + CLEAN + "# the end\n",
+    "code fence": f"```csv\n{CLEAN}```\n",
     "title above spaces": "Spring weighing of all sheep\n" + CLEAN.replace(",", " "),
     "title above semicolons": "Weighing, spring\n" + EUROPEAN,
     "spaces before quotes": CLEAN.replace(",", ", ").replace("ewe", '"ewe"'),
