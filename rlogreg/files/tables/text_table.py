@@ -20,8 +20,8 @@ from rlogreg.errors import InputError, warn_of_input
 from rlogreg.files.tables.dialect import line_number, sniff
 from rlogreg.files.tables.header import NUMBER
 from rlogreg.files.tables.options import TableOptions
-from rlogreg.files.tables.source import Source
 from rlogreg.files.tables.syntax import Syntax
+from rlogreg.files.text_source import Source
 from rlogreg.rlang import number_reading
 
 _SAMPLE_BYTES = 1 << 16
