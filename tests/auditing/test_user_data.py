@@ -270,6 +270,29 @@ def test_against_a_theta_or_optims_list(saved, tmp_path, passing):
     assert saved("theta.rds", start=99).verdict == "different"
 
 
+def test_a_tiny_slope_of_a_huge_feature_counts(r, tmp_path, passing):
+    r.assign("folder", str(tmp_path))
+    r.eval("""local({
+      d <- data.frame(y = mtcars$am, x = mtcars$wt * 1e8)
+      write.csv(d, file.path(folder, "d.csv"))
+      d <- read.csv(file.path(folder, "d.csv"))
+      m <<- nrow(d)
+      theta <- optim(c(12, -4e-8), CostFunction, X = cbind(1, d$x), y = d$y, Lambda = 0,
+                     control = list(parscale = c(1, 1e-8)))$par
+      saveRDS(theta, file.path(folder, "right.rds"))
+      saveRDS(theta * c(1, -1), file.path(folder, "wrong.rds"))
+    })""")
+    call = {"method": "Nelder-Mead", "start": [12, -4e-8], "control": {"parscale": [1, 1e-8]}}
+    right, wrong = (
+        rlogreg.audit(tmp_path / "d.csv", target="y", Lambda=0, against=tmp_path / name, **call)
+        for name in ("right.rds", "wrong.rds")
+    )
+    assert right.verdict in passing
+    assert right["data_sets"][0]["convergence"]
+    assert wrong.verdict == "different"
+    assert wrong["data_sets"][0]["convergence"] == []
+
+
 def test_a_saved_result_must_suit_the_options(saved, tmp_path):
     with pytest.raises(rlogreg.InputError, match="name its class"):
         saved("theta.rds", formula="gear ~ wt")

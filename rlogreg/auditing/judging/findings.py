@@ -154,11 +154,7 @@ class _Pair:
                 excess = replay.gradient_excess(case, probe, ours, theirs).max()
             return EQUIVALENT if excess <= 1 else DIFFERENT, float(excess), ""
         if name == "theta":
-            by_fit = replay.excess(ours, theirs, tolerances.for_theta(theirs)).max(axis=1)
-            objection = "" if by_fit.max() <= 1 else self._objection
-            remark = "; ".join(filter(None, [self._parting(int(by_fit.argmax())), objection]))
-            verdict, worst, _ = _graded(float(by_fit.max()), objection)
-            return verdict, worst, remark
+            return self._weigh_theta(ours, theirs)
         if name == "value":
             excess = float(replay.excess(ours, theirs, tolerances.FITTED).max())
             return _graded(excess, "" if self.theirs.is_saved and excess <= 1 else self._objection)
@@ -174,6 +170,22 @@ class _Pair:
             )
             return self._following("value", "" if is_spelt_alike else "it does not spell the value")
         return self._weigh_labels(ours, theirs)
+
+    def _weigh_theta(self, ours: Floats, theirs: Floats) -> tuple[str, float, str]:
+        by_element = replay.excess(ours, theirs, tolerances.for_theta(theirs))
+        k, j = np.unravel_index(by_element.argmax(), by_element.shape)
+        excess, remarks = float(by_element[k, j]), [self._parting(int(k))]
+        if excess > 1:
+            pair = f"Python {ours[k, j]:.17g}, R {theirs[k, j]:.17g}"
+            remarks.append(f"furthest apart at [{k + 1}, {j + 1}] ({pair})")
+        elif "probabilities" not in self.theirs.values and not self.case.kinds:
+            # A tiny coefficient of a huge feature can be all wrong within theta's tolerance.
+            given = [self._predicted(side).values for side in (self.ours, self.theirs)]
+            excess = max(excess, float(replay.excess(given[0], given[1], tolerances.FITTED).max()))
+            if excess > 1:
+                remarks.append("the two thetas give other probabilities")
+        objection = "" if excess <= 1 else self._objection
+        return _graded(excess, objection)[0], excess, "; ".join(filter(None, [*remarks, objection]))
 
     def _following(self, cause: str, objection: str) -> tuple[str, None, str]:
         """For what has no tolerance of its own, and changes only because `cause` does."""

@@ -76,7 +76,7 @@ def settings_sentence(record: Record) -> str:
 def convergence_sentence(part: DataPart) -> str:
     fits = part["convergence"]
     if not fits:
-        return "Not measured: the two sides have no fits with the same classes and features."
+        return "Convergence is not measured: R has no fit that is known to be of this problem."
     return distance.in_words(
         sum(fit["stop"] == Stop.CONVERGED for fit in fits),
         [float(fit["cost_above_optimum"]) for fit in fits],

@@ -189,6 +189,8 @@ def convergence(trial: Trial) -> list[Convergence]:
     case, theirs = trial.case, trial.theirs.values
     if not _is_comparable(trial):
         return []
+    if trial.theirs.is_saved and "theta" in trial.judgement.having(DIFFERENT):
+        return []  # it may be the fit of other data, or at another Lambda
     theta = theirs["theta"]
     if case.raw is None or case.raw.positive is None:
         classes, codes = theirs["classes"], case.codes
