@@ -118,7 +118,7 @@ def test_generated_cases_with_any_call(own, case):
             [starting_at("c(-1, 0, 0, 0, 0.5)"), with_control("parscale = 1:5")],
             ["--start", "-1,0,0,0,0.5", "--control", "parscale=1,2,3,4,5"],
             "--start=-1,0,0,0,0.5",
-            "parscale = c(1, 2, 3, 4, 5)",
+            "parscale = c(...), gradient given",  # its values might be a row of the data
         ),
     ],
 )

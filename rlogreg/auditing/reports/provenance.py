@@ -21,6 +21,7 @@ from rlogreg.model.optim_call import OptimCall
 from rlogreg.parity.locating import installed_version
 
 _PACKAGES = ("numpy", "scipy", "numba", "pandas", "pyarrow", "rpy2", "hypothesis", "rdata")
+_VECTOR = re.compile(r"c\([^()]*\)")
 _FOLDERS = re.compile(r"(?<![\w.)\]/<])(?:~|[A-Za-z]:)?/(?:[^/\n'\"]+/)+")
 
 
@@ -54,5 +55,8 @@ def criteria() -> Criteria:
 
 def settings(call: OptimCall, trial: Trial | None, is_imposed: bool) -> Settings:
     """R's are those that its optim really got."""
+    in_python = calls.in_words(call)
     in_r = without_folders(trial.theirs.settings) if trial else ""
-    return {"python": calls.in_words(call), "r": in_r, "is_imposed": is_imposed}
+    # A script may compute its start or its parscale from a row of the data.
+    in_r = _VECTOR.sub(lambda found: found[0] if found[0] in in_python else "c(...)", in_r)
+    return {"python": in_python, "r": in_r, "is_imposed": is_imposed}
