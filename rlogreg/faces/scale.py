@@ -89,16 +89,17 @@ def scale(X: Any, center: Any = True, scale: Any = True) -> ScaledArray | Scaled
     names = X.columns if is_frame(X) else column_names(X)
     columns = None if names is None else pd.Index(names)
     count = matrix.shape[1]
+    values = np.array(matrix, order="F")  # the sums run down the columns
     if _is_flag(center):
-        centres = column_means(matrix) if center else np.zeros(count)
+        centres = column_means(values) if center else np.zeros(count)
     else:
         centres = _per_column(center, "center", count, columns)
     if _is_flag(scale):
-        scales = scales_about(matrix, centres) if scale else np.ones(count)
+        scales = scales_about(values, centres) if scale else np.ones(count)
     else:
         scales = _per_column(scale, "scale", count, columns)
     with np.errstate(all="ignore"):
-        values = matrix - centres
+        values -= centres
         values /= scales
     _warn_of_lost_columns(matrix, centres, scales, columns, are_measured=_is_flag(scale) and scale)
 
