@@ -118,7 +118,7 @@ def logistic_reg(
     matrix, rate = inputs.as_matrix(x, "x"), inputs.as_number(alpha, "alpha")
     target = inputs.as_target(y, len(matrix), "x")
     alignment.check_row_order(x, y, "x")
-    inputs.check_finite(matrix, "x", inputs.column_names(x))
+    inputs.check_finite(matrix, "x", alignment.column_names(x))
     steps = inputs.as_number(max_iterations, "max_iterations")
     if not (steps >= 0 and steps.is_integer()):
         raise InputError(f"max_iterations must be a whole number, 0 or more, not {max_iterations}")

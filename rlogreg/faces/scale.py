@@ -11,7 +11,8 @@ import pandas as pd
 
 from rlogreg.arrays import Floats
 from rlogreg.errors import InputError, listing
-from rlogreg.model.inputs import as_matrix, as_vector, column_names, is_frame, row_index
+from rlogreg.model.alignment import column_names, is_frame
+from rlogreg.model.inputs import as_matrix, as_vector, row_index
 from rlogreg.rlang.scaling import column_means, scales_about
 
 _ROUNDING = 1e-9  # a scale below this share of its centre may be nothing but rounding

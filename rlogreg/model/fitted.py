@@ -118,7 +118,7 @@ class Model:
             is_binary=self.is_binary,
         )
         if not result.is_finite:
-            inputs.check_finite(matrix, "X", inputs.column_names(X))
+            inputs.check_finite(matrix, "X", alignment.column_names(X))
             overflowed = np.isnan(result.values).any(axis=0)
             if overflowed.any():
                 raise InputError(f"the score of row {overflowed.argmax() + 1} of X overflows")

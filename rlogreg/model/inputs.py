@@ -15,8 +15,6 @@ import numpy as np
 from rlogreg.arrays import Floats
 from rlogreg.errors import InputError
 from rlogreg.model import alignment
-from rlogreg.model.alignment import column_names as column_names
-from rlogreg.model.alignment import is_frame as is_frame
 from rlogreg.model.limits import check_memory
 
 _DOUBLE = np.dtype(np.float64)
@@ -26,14 +24,14 @@ _LARGE = 10_000_000  # cells; smaller conversions need no look at the memory
 
 def row_index(X: Any) -> Any:
     """A pandas frame's index, so that results can be joined to it."""
-    return X.index if is_frame(X) and hasattr(X, "iloc") else None
+    return X.index if alignment.is_frame(X) and hasattr(X, "iloc") else None
 
 
 def as_doubles(value: Any, name: str) -> Floats:
     """Any shape. Float64 arrays are not copied; missing values become NaN."""
     if type(value) is np.ndarray and value.dtype is _DOUBLE and value.flags.aligned:
         return value
-    if is_frame(value):
+    if alignment.is_frame(value):
         return _frame_as_doubles(value, name)
     if (columns := alignment.named_columns(value)) is not None:
         return _columns_as_doubles(columns, name)

@@ -28,7 +28,9 @@ def train_one(
     matrix = inputs.as_matrix(X)
     target = inputs.as_target(y, len(matrix))
     alignment.check_row_order(X, y)
-    task = Task(matrix, inputs.column_names(X), lambda _: target, 1, inputs.as_lambda(Lambda), call)
+    task = Task(
+        matrix, alignment.column_names(X), lambda _: target, 1, inputs.as_lambda(Lambda), call
+    )
     solution = solver_named(solver).solve(task, Workers(), _unwatched)
     return solution.theta[0], solution.outcomes[0]
 
@@ -46,7 +48,11 @@ def train_one_vs_all(
     keep_training: bool = True,
 ) -> Model:
     """With a `positive` label, only that class is fitted."""
-    matrix, features, Lambda = inputs.as_matrix(X), inputs.column_names(X), inputs.as_lambda(Lambda)
+    matrix, features, Lambda = (
+        inputs.as_matrix(X),
+        alignment.column_names(X),
+        inputs.as_lambda(Lambda),
+    )
     classes, codes = labels.encode(y)
     inputs.check_rows(len(matrix), len(codes))
     alignment.check_row_order(X, y)

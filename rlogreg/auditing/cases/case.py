@@ -10,7 +10,7 @@ import numpy as np
 
 from rlogreg.arrays import Floats
 from rlogreg.auditing.cases.raw_rows import RawRows
-from rlogreg.model import inputs, labels
+from rlogreg.model import alignment, labels
 from rlogreg.model.optim_call import ORIGINAL, OptimCall
 
 
@@ -35,7 +35,7 @@ class Case:
     @classmethod
     def of_data(cls, X: Any, y: Any, Lambda: float, call: OptimCall = ORIGINAL) -> Case:
         """With a probe whose scores are moderate, whatever the features' units."""
-        features, X = inputs.column_names(X), np.asarray(X, np.float64)
+        features, X = alignment.column_names(X), np.asarray(X, np.float64)
         largest = np.abs(X).max(axis=0, initial=0.0)
         sizes = np.concatenate([[1.0], np.where(largest > 0, largest, 1.0)])
         probe = np.cos(np.arange(len(sizes))) / (sizes * np.sqrt(len(sizes)))
