@@ -14,6 +14,7 @@ from rlogreg.auditing.cases import seeded
 from rlogreg.auditing.cases.case import Case
 from rlogreg.auditing.cases.public_data import PUBLIC_DATA
 from rlogreg.auditing.judging import verdicts
+from rlogreg.auditing.judging.criteria import Criteria
 from rlogreg.auditing.judging.trial import Trial
 from rlogreg.auditing.reports import parts, provenance, record, reproducers, sentences
 from rlogreg.auditing.reports.record import Findings, Record
@@ -38,6 +39,9 @@ class Plan(NamedTuple):
     command: str
     """That repeats the audit."""
     call: OptimCall = ORIGINAL
+    criteria: Criteria = Criteria()
+    config: Path | None = None
+    """The file that the criteria came from."""
 
 
 def audit_sides(

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -31,6 +31,12 @@ class Case:
     """What the port is told of the script's call of optim."""
     raw: RawRows | None = None
     """What X and y were made from, if the port is to fit that."""
+    storage: Literal["double", "integer", "logical"] = "double"
+    """The type in which both sides get X."""
+    form: Literal["matrix", "data frame", "vector"] = "matrix"
+    """How the fit gets X. The original takes no data frame, and a vector only for a single fit."""
+    is_fitted: bool = True
+    """False where only the cost and the gradient are to be called."""
 
     @classmethod
     def of_data(cls, X: Any, y: Any, Lambda: float, call: OptimCall = ORIGINAL) -> Case:
@@ -40,6 +46,11 @@ class Case:
         sizes = np.concatenate([[1.0], np.where(largest > 0, largest, 1.0)])
         probe = np.cos(np.arange(len(sizes))) / (sizes * np.sqrt(len(sizes)))
         return cls(X, y, float(Lambda), probe, True, features=features, call=call)
+
+    @property
+    def typed_X(self) -> Any:
+        kinds = {"double": np.float64, "integer": np.int64, "logical": np.bool_}
+        return self.X.astype(kinds[self.storage], copy=False)
 
     @cached_property
     def design(self) -> Floats:

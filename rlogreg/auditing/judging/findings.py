@@ -13,6 +13,7 @@ import numpy as np
 from rlogreg.arrays import Floats
 from rlogreg.auditing.cases.case import Case
 from rlogreg.auditing.judging import replay, tolerances, verdicts
+from rlogreg.auditing.judging.criteria import Waiver
 from rlogreg.auditing.judging.verdicts import (
     DEPARTURE,
     DIFFERENT,
@@ -46,6 +47,11 @@ class Finding:
     """The worst error over its tolerance, where a tolerance applies."""
     worst: dict[str, Worst] = field(default_factory=dict)
     note: str = ""
+    cause: str = ""
+    """A short clause for the first sentence, the same in every case that has this cause."""
+    is_explained: bool = False
+    """Whether the replay shows that rounding is all there is to an inconclusive gap."""
+    waiver: Waiver | None = None
 
 
 @dataclass(frozen=True)
@@ -54,6 +60,11 @@ class Judgement:
     departure: str = ""
     shared_failure: str = ""
     """Why both optimisers gave up."""
+    is_too_hard: bool = False
+    notes: tuple[str, ...] = ()
+    """Whole sentences on what is no difference. Cases repeat them."""
+    above_minimum: tuple[tuple[float, float], ...] = ()
+    """For each fit of another optimiser than R's: its cost above the minimum, and R's."""
 
     @property
     def verdict(self) -> str:
@@ -62,6 +73,14 @@ class Judgement:
         if found == DIFFERENT:
             return found
         return DEPARTURE if self.departure else NO_FIT if self.shared_failure else found
+
+    def overall(self, *, is_generated: bool, with_waivers: bool = False) -> str:
+        """What this case adds to the verdict of the audit or, with waivers, to its acceptance."""
+        return verdicts.worst(
+            EQUIVALENT if is_generated and finding.is_explained else finding.verdict
+            for finding in [Finding(IDENTICAL), *self.findings.values()]
+            if not (with_waivers and finding.waiver)
+        )
 
     def having(self, *wanted: str) -> list[str]:
         return [name for name, finding in self.findings.items() if finding.verdict in wanted]

@@ -5,7 +5,7 @@ They matter only off the reference build, or for a script that rounds differentl
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -19,6 +19,15 @@ THETA = 1e-6
 FITTED = 1e-6
 """Absolute, for the costs and probabilities that two fits end on."""
 INCONCLUSIVE_SHARE = 0.2
+
+
+class Tolerances(NamedTuple):
+    arithmetic: float = ARITHMETIC
+    theta: float = THETA
+    fitted: float = FITTED
+    minimum: float = 1e-6
+    """How far above the minimum of R's objective another optimiser's cost may end."""
+
 
 # Rounding h costs 1e-16 of the odds, not 1e-12; this allows about ten such roundings.
 _ODDS_WEIGHT = 1e-3

@@ -1,4 +1,4 @@
-"""The four verdicts, and how many combine into one."""
+"""The verdicts, and how many combine into one."""
 
 from __future__ import annotations
 
@@ -6,9 +6,10 @@ from collections.abc import Iterable, Mapping
 
 from rlogreg.auditing.judging.tolerances import INCONCLUSIVE_SHARE
 
-IDENTICAL, EQUIVALENT, INCONCLUSIVE, DIFFERENT = VERDICTS = (
+IDENTICAL, EQUIVALENT, SAME_OBJECTIVE, INCONCLUSIVE, DIFFERENT = VERDICTS = (
     "identical",
     "equivalent",
+    "same objective",
     "inconclusive",
     "different",
 )
@@ -17,6 +18,17 @@ DEPARTURE = "departure"
 """A case on which the port departs from R on purpose. It is neither a pass nor a failure."""
 NO_FIT = "no fit"
 """A case on which both optimisers give up for one reason. They agree, but it is no pass."""
+TOO_HARD = "too hard"
+"""A generated case so ill-conditioned that stopping short says nothing of another optimiser."""
+
+LAYERS = {
+    "data": ("data", "refusals"),
+    "cost": ("cost",),
+    "gradient": ("gradient",),
+    "optimiser": ("theta", "value", "counts", "code"),
+    "result": ("classes", "names", "probabilities", "Final", "J line"),
+}
+"""A fault spoils the later layers too, so its cause is in the first that it shows in."""
 
 
 def worst(verdicts: Iterable[str]) -> str:

@@ -13,7 +13,39 @@ from rlogreg.files.tables.opening import Table
 from rlogreg.parity.r_build import RBuild
 
 
+class Code(NamedTuple):
+    """The code behind one side."""
+
+    path: FilePath | None
+    """None for rlogreg itself."""
+    functions: dict[str, str]
+    """Its own name for each of FUNCTIONS that it has."""
+    arguments: dict[str, dict[str, str]]
+    """For each of those, its own name for each of X, y, Theta, Lambda and m that it takes."""
+    helpers: tuple[FilePath, ...] = ()
+    """The files that it sources or, of those beside it, imports."""
+    notes: tuple[str, ...] = ()
+    """Whole sentences on what does not matter, such as a top-level line that failed."""
+    doubts: tuple[str, ...] = ()
+    """Whole sentences on why its functions may not be what they are for its owners."""
+    standalone: str = ""
+    """Text that defines its functions without any other file."""
+
+
+class Unrun(NamedTuple):
+    """A branch or loop that no case reached, and that does more than stop, warn or print."""
+
+    file: str
+    first_line: int
+    last_line: int
+    function: str
+    text: str
+    """How it begins, with its condition."""
+
+
 class PythonSide(Protocol):
+    code: Code
+
     def observe(self, case: Case) -> Observation:
         """Call the cost and the gradient at the case's probe, and then fit."""
 
@@ -30,12 +62,19 @@ class PythonSide(Protocol):
 
 class RSide(Protocol):
     script: FilePath
+    code: Code
     build: RBuild
     takes_call: bool
     """Whether a case's call of optim replaces the script's. A user's script keeps its own."""
 
     def observe(self, case: Case, fits: int | None = None) -> Observation:
         """As on the Python side. `fits` is their number, where the case cannot count them."""
+
+    def observe_original(self, case: Case, fits: int | None = None) -> Observation:
+        """What rlogreg's own script gives in the same R, under the case's call of optim."""
+
+    def unrun(self) -> list[Unrun]:
+        """What no case so far has reached in the script's functions, or in those they call."""
 
     def public_data(self, name: str) -> tuple[Floats, Any]:
         """The features and labels of one of PUBLIC_DATA."""

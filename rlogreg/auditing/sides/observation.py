@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -55,6 +55,16 @@ class Reading(NamedTuple):
     """Why there is no X."""
 
 
+class ResultNames(NamedTuple):
+    """The names in a fit's result, other than the classes. None where it gives none."""
+
+    coefficients: tuple[str, ...] | None = None
+    columns: tuple[str, ...] | None = None
+    """Of the probabilities in Predict, in their order."""
+    rows: tuple[str, ...] | None = None
+    """Of Predict. None also where they merely count the rows, or repeat those of X."""
+
+
 @dataclass(frozen=True, eq=False)
 class Observation:
     values: dict[str, Any]
@@ -71,13 +81,21 @@ class Observation:
     """The reason for the error, if it is one for which R's optim gives up."""
     is_saved: bool = False
     """Whether it comes from a file, and so has no paths."""
+    names: ResultNames = field(default_factory=ResultNames)
+    notes: tuple[str, ...] = ()
+    """Whole sentences on what is no difference, such as an extra column. Cases repeat them."""
+    altered_data: str = ""
+    """How the X or y that a team's fit handed to its own cost differ from what it was given."""
 
 
+FUNCTIONS = ("CostFunction", "GradFunction", "TrainLogisticReg", "OneVsAllFunction")
 QUANTITIES = (
     "data",
+    "refusals",
     "cost",
     "gradient",
     "classes",
+    "names",
     "theta",
     "value",
     "counts",

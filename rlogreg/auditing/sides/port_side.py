@@ -18,7 +18,8 @@ from rlogreg.auditing.cases import calls
 from rlogreg.auditing.cases.case import Case
 from rlogreg.auditing.cases.raw_rows import RawRows
 from rlogreg.auditing.sides import optim_failures
-from rlogreg.auditing.sides.observation import Observation, Path, Reading, j_lines
+from rlogreg.auditing.sides.interfaces import Code
+from rlogreg.auditing.sides.observation import FUNCTIONS, Observation, Path, Reading, j_lines
 from rlogreg.errors import ConvergenceWarning, InputError, InputWarning, RlogregError
 from rlogreg.faces.optim import saturation_expected
 from rlogreg.faces.watching import watching_fits
@@ -56,6 +57,8 @@ class _OwnPrinting(io.StringIO):
 
 
 class PortSide:
+    code = Code(None, {name: name for name in FUNCTIONS}, {})
+
     def prepare(self, raw: RawRows) -> Reading:
         try:
             with _one_at_a_time, warnings.catch_warnings(action="ignore", category=InputWarning):

@@ -16,7 +16,8 @@ from rlogreg.auditing.cases.case import Case
 from rlogreg.auditing.cases.public_data import PUBLIC_DATA
 from rlogreg.auditing.cases.raw_rows import RawRows
 from rlogreg.auditing.sides import optim_failures
-from rlogreg.auditing.sides.observation import Observation, Path, Reading, j_lines
+from rlogreg.auditing.sides.interfaces import Code, Unrun
+from rlogreg.auditing.sides.observation import FUNCTIONS, Observation, Path, Reading, j_lines
 from rlogreg.auditing.sides.scripts import bundled_script, choose_script
 from rlogreg.files.tables.dialect import line_number
 from rlogreg.files.tables.opening import Table
@@ -45,6 +46,7 @@ class LiveR:
         """A script that may suit only one table is not to be tried out on another."""
         self.script, self._timeout = choose_script(script), timeout
         self.takes_call = self.script.samefile(bundled_script())
+        self.code = Code(self.script, {name: name for name in FUNCTIONS}, {})
         self.session = RSession()
         try:
             self.build = probe(self.session)
@@ -77,6 +79,13 @@ class LiveR:
                 str(error).replace("calling .rlogreg_observe", f"testing {self.script.name}")
             ) from None
         return _as_observation(_parts(reply))
+
+    def observe_original(self, case: Case, fits: int | None = None) -> Observation:
+        with LiveR(bundled_script(), self._timeout, try_out=False) as original:
+            return original.observe(case, fits)
+
+    def unrun(self) -> list[Unrun]:
+        return []  # nothing is traced yet
 
     def _try_out(self) -> None:
         """A script that fails on the plainest input is broken, not different."""
