@@ -12,7 +12,7 @@ from rlogreg.arrays import Floats
 from rlogreg.auditing.cases.case import Case
 from rlogreg.auditing.cases.raw_rows import RawRows
 from rlogreg.auditing.judging.findings import Finding, judge
-from rlogreg.auditing.judging.readings import judge_reading
+from rlogreg.auditing.judging.checks.readings import judge_reading
 from rlogreg.auditing.judging.trial import Trial
 from rlogreg.auditing.judging.verdicts import DIFFERENT, VERDICTS
 from rlogreg.auditing.sides.interfaces import PythonSide, Sides
