@@ -47,7 +47,9 @@ class Plan(NamedTuple):
 def audit_sides(
     sides: Sides, plan: Plan, progress: Callable[[float], None] = lambda share: None
 ) -> Report:
-    evidence = _Evidence(sides.python, plan.call, sides.r.takes_call and plan.call != ORIGINAL)
+    evidence = _Evidence(
+        sides.python, plan.call, sides.r.takes_call and plan.call != ORIGINAL, plan.criteria
+    )
     script, build = sides.r.script, sides.r.build
     is_bundled = script.samefile(bundled_script())
     evidence.found["script"] = {**provenance.fingerprint(script), "is_bundled": is_bundled}
@@ -60,7 +62,7 @@ def audit_sides(
         "is_reference": build.is_reference,
     }
     if plan.data is not None:
-        evidence.add_data(plan.data, try_user_data(sides, plan.data))
+        evidence.add_data(plan.data, try_user_data(sides, plan.data, plan.criteria))
     if plan.examples:
         evidence.add_generated(sides, plan.examples, plan.seed, progress)
     if plan.public_data:
@@ -69,16 +71,24 @@ def audit_sides(
 
 
 def audit_saved_result(
-    python: PythonSide, saved: SavedResult, data: UserData, command: str
+    python: PythonSide,
+    saved: SavedResult,
+    data: UserData,
+    command: str,
+    criteria: Criteria,
+    config: Path | None,
 ) -> Report:
-    evidence = _Evidence(python, data.case.call, is_imposed=False)
-    evidence.add_data(data, try_saved_result(python, data, saved))
+    evidence = _Evidence(python, data.case.call, False, criteria)
+    evidence.add_data(data, try_saved_result(python, data, saved, criteria))
     evidence.found["saved_result"] = provenance.fingerprint(saved.path)
     return evidence.report(command)
 
 
 class _Evidence:
-    def __init__(self, python: PythonSide, call: OptimCall, is_imposed: bool) -> None:
+    def __init__(
+        self, python: PythonSide, call: OptimCall, is_imposed: bool, criteria: Criteria
+    ) -> None:
+        self._criteria = criteria
         self._python, self._call, self._is_imposed = python, call, is_imposed
         self._scripts: dict[str, str] = {}
         self.found: Findings = {
@@ -112,7 +122,7 @@ class _Evidence:
             X, y = sides.r.public_data(name)
             for Lambda in (0, 1):
                 case = Case.of_data(X, y, Lambda, self._call)
-                self._add_data_set(name, trials.try_case(sides, case), None)
+                self._add_data_set(name, trials.try_case(sides, case, self._criteria), None)
 
     def _add_data_set(self, name: str, trial: Trial, features: list[str] | None) -> None:
         data_sets, title = self.found["data_sets"], f"{name} at Lambda {trial.case.Lambda:g}"
@@ -129,7 +139,7 @@ class _Evidence:
         counted, digest = Tally(), hashlib.sha256()
         for done, case in enumerate(seeded.generate(count, seed)):
             progress(done / count)
-            trial = trials.try_case(sides, replace(case, call=self._call))
+            trial = trials.try_case(sides, replace(case, call=self._call), self._criteria)
             counted.add(f"case {done + 1}", trial)
             labels = ascii((list(case.y), case.Lambda)).encode()
             digest.update(case.X.tobytes() + case.probe.tobytes() + labels)
@@ -137,9 +147,14 @@ class _Evidence:
             self._python, counted, seed, digest.hexdigest()
         )
         self._note_settings(counted.featured.trial if counted.featured else trial)
-        self.found["refused_inputs"] = trials.try_refused_inputs(sides, self._call)
+        self.found["refused_inputs"] = [
+            {"input": odd.description, "r": odd.in_r, "port": odd.in_python}
+            for odd in trials.try_refused_inputs(sides, self._call, self._criteria)
+        ]
         for quantity, failure in list(counted.failures.items())[:_SHRUNK_FAILURES]:
-            self._add_failure(quantity, trials.shrunk(sides, failure, quantity), sides.r.script)
+            self._add_failure(
+                quantity, trials.shrunk(sides, failure, quantity, self._criteria), sides.r.script
+            )
 
     def _add_failure(self, quantity: str, trial: Trial, script: Path) -> None:
         scripts = reproducers.write(trial, quantity, script, self._is_imposed)

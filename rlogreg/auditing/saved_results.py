@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from rlogreg.auditing.judging.findings import judge
+from rlogreg.auditing.judging.criteria import Criteria
+from rlogreg.auditing.judging.judge import judge
 from rlogreg.auditing.judging.trial import Trial
 from rlogreg.auditing.sides.interfaces import PythonSide
-from rlogreg.auditing.sides.observation import Observation
+from rlogreg.auditing.sides.observation import Observation, ResultNames
 from rlogreg.auditing.user_data import UserData, fit_user_data
 from rlogreg.errors import InputError, option
 from rlogreg.files import r_files
@@ -53,7 +55,9 @@ def open_saved(path: Path, data: Path, reading: TableOptions) -> tuple[SavedResu
     return SavedResult(path, None if left.name else reading.name, model), left
 
 
-def try_saved_result(python: PythonSide, data: UserData, saved: SavedResult) -> Trial:
+def try_saved_result(
+    python: PythonSide, data: UserData, saved: SavedResult, criteria: Criteria
+) -> Trial:
     model = saved.model
     values: dict[str, Any] = {"theta": model.theta}
     if model.is_binary:
@@ -66,8 +70,27 @@ def try_saved_result(python: PythonSide, data: UserData, saved: SavedResult) -> 
             probabilities=model.training.probabilities[is_kept].T,
             Final=model.training.winners + 1.0,
         )
-    ours, theirs = fit_user_data(python, data), Observation(values, is_saved=True)
-    return Trial(data.case, ours, theirs, judge(python, data.case, ours, theirs))
+    theirs = Observation(values, is_saved=True, names=_names(saved))
+    case = replace(data.case, direct_calls=())
+    return judge(python, case, fit_user_data(python, data), theirs, criteria)
+
+
+def _names(saved: SavedResult) -> ResultNames:
+    """Its rows bear whatever names the data had in R, so they are left out."""
+    value = model_rds.read(saved.path, saved.name)
+    parts = (
+        dict(zip(value.attribute("names"), value.data, strict=True)) if value.kind == "list" else {}
+    )
+    theta = parts.get("Theta", parts.get("par", value))
+    if saved.model.is_binary:
+        features = saved.model.features
+        return ResultNames(features and ("(Intercept)", *features))
+    coefficients = theta.attribute("dimnames")[1].data
+    columns = parts["Predict"].attribute("names") if "Predict" in parts else None
+    return ResultNames(
+        coefficients and tuple(coefficients),
+        columns and tuple(name for name in columns if name != "Final"),
+    )
 
 
 def _from_optim(saved: SavedResult) -> dict[str, Any]:

@@ -11,13 +11,16 @@ import pandas as pd
 from rlogreg.arrays import Floats
 from rlogreg.auditing.cases.case import Case
 from rlogreg.auditing.cases.raw_rows import RawRows
-from rlogreg.auditing.judging.findings import Finding, judge
 from rlogreg.auditing.judging.checks.readings import judge_reading
+from rlogreg.auditing.judging.criteria import Criteria
+from rlogreg.auditing.judging.findings import Finding
+from rlogreg.auditing.judging.judge import judge, with_waivers
 from rlogreg.auditing.judging.trial import Trial
 from rlogreg.auditing.judging.verdicts import DIFFERENT, VERDICTS
 from rlogreg.auditing.sides.interfaces import PythonSide, Sides
 from rlogreg.auditing.sides.observation import Observation, Reading
-from rlogreg.errors import InputError, RlogregError
+from rlogreg.auditing.trials import for_shared_functions, shared_functions
+from rlogreg.errors import InputError, RlogregError, option
 from rlogreg.files.tables.analysis import Analysis
 from rlogreg.files.tables.opening import Table
 from rlogreg.model import labels
@@ -78,13 +81,14 @@ def _raw_columns(X: Floats, y: Any, *, scale: bool) -> RawRows:
 
 def fit_user_data(python: PythonSide, data: UserData) -> Observation:
     ours = python.observe(data.case)
-    if ours.refusal and not ours.optim_failure:
+    if ours.refusal and not ours.optim_failure and python.code.path is None:
         raise InputError(ours.error)
     return ours
 
 
-def try_user_data(sides: Sides, data: UserData) -> Trial:
+def try_user_data(sides: Sides, data: UserData, criteria: Criteria) -> Trial:
     """R fits what R read and prepared, so that a fault of our reader or formulas shows too."""
+    data, notes = _for_shared_functions(sides, data)
     r, case, ours = sides.r, data.case, fit_user_data(sides.python, data)
     read = r.read(data.table, list(data.reading.names or ()), data.target, case.raw)
     reading = _judge_readings(sides, data, read)
@@ -94,8 +98,26 @@ def try_user_data(sides: Sides, data: UserData) -> Trial:
         raise RlogregError(
             f"R failed while running {r.script.name} on {data.table.path}: {theirs.error}"
         )
-    fits = judge(sides.python, case, ours, theirs)
-    return Trial(case, ours, theirs, replace(fits, findings={"data": reading, **fits.findings}))
+    trial = judge(
+        sides.python, case, ours, replace(theirs, notes=(*notes, *theirs.notes)), criteria
+    )
+    findings = {"data": reading, **trial.judgement.findings}
+    if reading.verdict == DIFFERENT:
+        findings["data"] = replace(reading, cause="the two sides make other data of the file")
+    return trial._replace(judgement=with_waivers(trial.judgement, findings, theirs.error, criteria))
+
+
+def _for_shared_functions(sides: Sides, data: UserData) -> tuple[UserData, tuple[str, ...]]:
+    """Also a note, if that leaves out a part of what was asked for."""
+    fits = shared_functions(sides) & {"TrainLogisticReg", "OneVsAllFunction"}
+    notes: tuple[str, ...] = ()
+    if fits == {"OneVsAllFunction"} and not data.case.is_one_vs_all:
+        raise InputError(f"{option('positive')} needs a TrainLogisticReg on both sides")
+    if fits == {"TrainLogisticReg"} and data.case.is_one_vs_all:
+        classes = labels.as_python(labels.encode(data.reading.y)[0])
+        data = data.for_one_class(1 if set(classes) == {0, 1} else classes[0])
+        notes = ("Without a OneVsAllFunction, only one class was fitted against the rest.",)
+    return data._replace(case=for_shared_functions(sides, data.case)), notes
 
 
 def _judge_readings(sides: Sides, data: UserData, theirs: Reading) -> Finding:

@@ -13,7 +13,8 @@ from typing import Any
 import numpy as np
 
 from rlogreg.auditing.cases.case import Case
-from rlogreg.auditing.judging.findings import Judgement, judge
+from rlogreg.auditing.judging.findings import Judgement
+from rlogreg.auditing.judging.judge import judge
 from rlogreg.auditing.sides.observation import Observation
 from rlogreg.auditing.sides.port_side import PortSide
 
@@ -31,7 +32,7 @@ def check() -> tuple[dict[str, Any], list[Judgement]]:
         X, Lambda, probe = (_from_hex(entry[key]) for key in ("X", "Lambda", "probe"))
         case = Case(X, y, float(Lambda), probe, entry["is_one_vs_all"])
         values = {name: v if name in _TEXTS else _from_hex(v) for name, v in entry["r"].items()}
-        judgements.append(judge(python, case, python.observe(case), Observation(values)))
+        judgements.append(judge(python, case, python.observe(case), Observation(values)).judgement)
     return stored["stamp"], judgements
 
 

@@ -42,6 +42,12 @@ def same_bits(python: Floats, r: Floats) -> Any:
     return both_nan | ((python == r) & (np.signbit(python) == np.signbit(r)))
 
 
+def are_same(python: Any, r: Any) -> bool:
+    """In shape and in every bit."""
+    python, r = np.asarray(python, np.float64), np.asarray(r, np.float64)
+    return python.shape == r.shape and bool(same_bits(python, r).all())
+
+
 def measure(python: Floats, r: Floats) -> Errors:
     same = same_bits(python, r)
     are_finite = np.isfinite(python) & np.isfinite(r)

@@ -36,7 +36,7 @@ def test_the_default_audit(capsys, r_side, tmp_path):
         sum(sum(n.values()) for kind, n in generated["kinds"].items() if kind.startswith("call"))
         == 450
     )
-    assert len(record["refused_inputs"]) == 6
+    assert len(record["refused_inputs"]) == 18
     assert not any("NOT REFUSED" in text or str(TOP) in text for text in reports(tmp_path))
     assert record["script"]["sha256"] == hashlib.sha256(choose_script().read_bytes()).hexdigest()
 

@@ -37,6 +37,8 @@ class Case:
     """How the fit gets X. The original takes no data frame, and a vector only for a single fit."""
     is_fitted: bool = True
     """False where only the cost and the gradient are to be called."""
+    direct_calls: tuple[str, ...] = ("cost", "gradient")
+    """Those for which both sides have a function."""
 
     @classmethod
     def of_data(cls, X: Any, y: Any, Lambda: float, call: OptimCall = ORIGINAL) -> Case:

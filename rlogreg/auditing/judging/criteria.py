@@ -42,3 +42,6 @@ class Criteria:
                 if file == unrun.file and is_inside:
                     return waiver
         return None
+
+
+DEFAULT_CRITERIA = Criteria()

@@ -13,122 +13,123 @@ import numpy as np
 from rlogreg.arrays import Floats
 from rlogreg.auditing.cases import calls
 from rlogreg.auditing.cases.case import Case
-from rlogreg.auditing.judging import tolerances
+from rlogreg.auditing.judging.tolerances import Tolerances
 from rlogreg.auditing.sides import optim_failures
 from rlogreg.auditing.sides.interfaces import PythonSide
 from rlogreg.auditing.sides.observation import Call, Observation, Path
 from rlogreg.errors import InputError
 from rlogreg.parity import doubles
+from rlogreg.parity.doubles import are_same
 
 _CELLS_AT_ONCE = 2_000_000
-_NOT_ITS_OWN = "the port's fit is not what its own cost, gradient and optimiser give"
+_ENDING = ("theta", "value", "counts", "code")
+NOT_ITS_OWN = "the port's fit is not what its own cost, gradient and optimiser give"
 
 
 class _LeftPath(Exception):
     """Our optimiser asked for something that R's did not."""
 
 
-def objection(python: PythonSide, case: Case, ours: Observation, theirs: Observation) -> str:
+def objection(
+    python: PythonSide, case: Case, ours: Observation, theirs: Observation, limits: Tolerances
+) -> str:
     """Why rounding does not explain the difference; empty if it does."""
     fits = len(ours.values["theta"])
-    if len(theirs.paths) != fits or theirs.values["theta"].shape != ours.values["theta"].shape:
+    if theirs.values["theta"].shape != ours.values["theta"].shape or fits != case.fit_count:
+        return "the two sides have other numbers of fits or of coefficients"
+    if len(theirs.paths) != fits:
         return (
-            f"the script made {len(theirs.paths)} optim calls that could be watched, for {fits} "
-            "fits"
+            "the script's optimiser could not be watched, so rounding cannot be told from a fault"
         )
+    shared = [q for q in _ENDING if q in ours.values and q in theirs.values]
     for k in range(fits):
-        if all(
-            _same(ours.values[q][k], theirs.values[q][k])
-            for q in ("theta", "value", "counts", "code")
-        ):
+        if all(are_same(ours.values[q][k], theirs.values[q][k]) for q in shared):
             continue
-        if reason := _objection_to_r(python, case, k, theirs):
-            return f"fit {k + 1}: {reason}"
+        if reason := objection_to_result(case, k, theirs):
+            return reason
+        # The quicker half first, because for another optimiser than R's it settles the matter.
         if not _ends_as(python.trace(case, k), ours, k):
-            return f"fit {k + 1}: {_NOT_ITS_OWN}"
+            return NOT_ITS_OWN
+        if reason := _objection_to_path(python, case, k, theirs.paths[k], limits):
+            return f"fit {k + 1}: {reason}"
     return ""
 
 
 def objection_to_failure(
-    python: PythonSide, case: Case, ours: Observation, theirs: Observation
+    python: PythonSide, case: Case, ours: Observation, theirs: Observation, limits: Tolerances
 ) -> str:
     """The same, where an optimiser gave up and the other side's did not, or not at that place."""
     made, fits = len(theirs.paths), case.fit_count
     if made > fits or (made < fits and not theirs.optim_failure):
         return f"the script made {made} optim calls that could be watched, for {fits} fits"
-    for k in range(made):
-        if reason := _objection_to_r(python, case, k, theirs):
+    for k, path in enumerate(theirs.paths):
+        reason = objection_to_result(case, k, theirs)
+        if reason := reason or _objection_to_path(python, case, k, path, limits):
             return f"fit {k + 1}: {reason}"
     own = [python.trace(case, k) for k in range(fits)]
     if ours.optim_failure:
         is_own = any(path.failure == ours.optim_failure for path in own)
     else:
         is_own = all(_ends_as(path, ours, k) for k, path in enumerate(own))
-    return "" if is_own else _NOT_ITS_OWN
+    return "" if is_own else NOT_ITS_OWN
 
 
-def _objection_to_r(python: PythonSide, case: Case, k: int, theirs: Observation) -> str:
+def as_cause(objection: str) -> str:
+    """Without the numbers of the fit and the call, which differ from case to case."""
+    if "is outside the tolerance" in objection:
+        return "R's optimiser sees other costs or gradients than the port's"
+    if "fed R's own values" in objection:
+        return "the optimiser takes another path"
+    return objection.split(": ", 1)[-1]
+
+
+def objection_to_result(case: Case, k: int, theirs: Observation) -> str:
     path, theta = theirs.paths[k], theirs.values.get("theta")
-    if theta is not None and not (k < len(theta) and _same(path.par, theta[k])):
-        return "the script does not return its optimiser's result"
     if len(path.par) != len(case.probe):
         return "the script's optimiser has another number of coefficients"
-    return _arithmetic_objection(python, case, case.target(k), path) or _optimiser_objection(
-        case, path
-    )
+    if theta is not None and not (k < len(theta) and are_same(path.par, theta[k])):
+        return "the script does not return its optimiser's result"
+    return ""
+
+
+def _objection_to_path(
+    python: PythonSide, case: Case, k: int, path: Path, limits: Tolerances
+) -> str:
+    everywhere = np.arange(len(path.points))
+    if found := first_disagreement(python, case, k, path, everywhere, limits):
+        return "the {} at R's call {} is outside the tolerance".format(*found)
+    return _optimiser_objection(case, path)
 
 
 def _ends_as(path: Path, side: Observation, k: int) -> bool:
-    ending = {"theta": path.par, "value": path.value, "counts": path.counts, "code": path.code}
-    return all(_same(value, side.values[q][k]) for q, value in ending.items())
+    ending = zip(_ENDING, (path.par, path.value, path.counts, path.code), strict=True)
+    return all(are_same(value, side.values[q][k]) for q, value in ending if q in side.values)
 
 
-def _same(a: Any, b: Any) -> bool:
-    a, b = np.asarray(a, np.float64), np.asarray(b, np.float64)
-    return a.shape == b.shape and bool(doubles.same_bits(a, b).all())
-
-
-def cost_excess(case: Case, y: Floats, points: Floats, ours: Floats, theirs: Floats) -> Floats:
-    """Each error over its tolerance."""
-    errors = doubles.measure(ours, theirs).absolute
-    excess = errors / tolerances.for_costs(case.design, y, points, theirs)
-    return np.where(np.isinf(errors) & tolerances.is_on_wall(case.design, points), 1.0, excess)
-
-
-def gradient_excess(case: Case, points: Floats, ours: Floats, theirs: Floats) -> Floats:
-    return excess(ours, theirs, tolerances.for_gradients(case.design, points, case.Lambda))
-
-
-def excess(ours: Floats, theirs: Floats, allowed: Any) -> Floats:
-    errors = doubles.measure(ours, theirs).absolute
-    with np.errstate(all="ignore"):
-        return np.where(
-            errors == 0, 0.0, np.nan_to_num(errors / allowed, nan=np.inf, posinf=np.inf)
-        )
-
-
-def _arithmetic_objection(python: PythonSide, case: Case, y: Floats, path: Path) -> str:
+def first_disagreement(
+    python: PythonSide, case: Case, k: int, path: Path, places: Any, limits: Tolerances
+) -> tuple[str, int] | None:
+    """The quantity and the number of the first of those calls of R's where the port is outside."""
+    y, design = case.target(k), case.design
     size = max(1, _CELLS_AT_ONCE // len(y))
     for name, is_gradient, results in (
         ("cost", False, path.costs),
         ("gradient", True, path.gradients),
     ):
-        places = np.flatnonzero(path.is_gradient == is_gradient)
-        for start in range(0, len(places), size):
-            points, theirs = (
-                path.points[places[start : start + size]],
-                results[start : start + size],
-            )
+        of_kind = np.flatnonzero(path.is_gradient == is_gradient)
+        chosen = np.flatnonzero(np.isin(of_kind, places))
+        for start in range(0, len(chosen), size):
+            batch = chosen[start : start + size]
+            points, theirs = path.points[of_kind[batch]], results[batch]
             evaluate = python.gradient if is_gradient else python.cost
             ours = np.array([evaluate(case, y, point) for point in points])
             if is_gradient:
-                over = gradient_excess(case, points, ours, theirs).max(axis=1)
+                over = limits.gradient_excess(design, case.Lambda, points, ours, theirs)
             else:
-                over = cost_excess(case, y, points, ours, theirs)
+                over = limits.cost_excess(design, y, points, ours, theirs)
             if not (over <= 1).all():
-                call = places[start + int((over <= 1).argmin())] + 1
-                return f"the {name} at R's call {call} is outside the tolerance"
-    return ""
+                return name, int(of_kind[batch[(over <= 1).argmin()]]) + 1
+    return None
 
 
 def _optimiser_objection(case: Case, path: Path) -> str:
@@ -149,7 +150,7 @@ def _optimiser_objection(case: Case, path: Path) -> str:
             case.call, len(path.par), lambda x: recalled(False, x), lambda x: recalled(True, x)
         )
         ours = found.par, found.value, calls.counts_of(found), found.convergence
-        ends_alike = all(map(_same, ours, (path.par, path.value, path.counts, path.code)))
+        ends_alike = all(map(are_same, ours, (path.par, path.value, path.counts, path.code)))
     except _LeftPath:
         return f"fed R's own values, our optimiser leaves R's path at call {done + 1}"
     except InputError as error:
@@ -181,7 +182,7 @@ def _difference(ours: Call, theirs: Call) -> str:
     ):
         if a.shape != b.shape:
             return f"the {what} has another length"
-        if not _same(a, b):
+        if not are_same(a, b):
             j = int(doubles.same_bits(a, b).argmin())
             python, r = doubles.show_apart(a[j], b[j])
             element = f" in element {j + 1}" if len(a) > 1 else ""

@@ -12,7 +12,7 @@ from rlogreg.arrays import Floats
 from rlogreg.auditing.cases.case import Case
 from rlogreg.auditing.judging import tolerances, verdicts
 from rlogreg.auditing.judging.findings import Finding
-from rlogreg.auditing.judging.replay import excess
+from rlogreg.auditing.judging.tolerances import excess
 from rlogreg.auditing.judging.trial import Trial
 from rlogreg.auditing.judging.verdicts import DEPARTURE, DIFFERENT, IDENTICAL, NO_FIT, VERDICTS
 from rlogreg.auditing.reports.provenance import without_folders
@@ -148,7 +148,7 @@ def _is_comparable(trial: Trial) -> bool:
 
 
 def _agree(ours: Floats, theirs: Floats) -> bool:
-    return bool((excess(ours, theirs, tolerances.for_theta(theirs[np.newaxis])[0]) <= 1).all())
+    return bool((excess(ours, theirs, tolerances.THETA * np.abs(theirs).max()) <= 1).all())
 
 
 def _diagnosed(case: Case, k: int, theta: Floats) -> str:

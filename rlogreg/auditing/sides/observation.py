@@ -82,6 +82,8 @@ class Observation:
     is_saved: bool = False
     """Whether it comes from a file, and so has no paths."""
     names: ResultNames = field(default_factory=ResultNames)
+    feature_names: tuple[str, ...] | None = None
+    """Those that this side got, where it spells them otherwise than the case does."""
     notes: tuple[str, ...] = ()
     """Whole sentences on what is no difference, such as an extra column. Cases repeat them."""
     altered_data: str = ""

@@ -85,6 +85,8 @@ class PortSide:
             y = case.target(0)
             values["cost"] = np.array([self.cost(case, y, case.probe)])
             values["gradient"] = self.gradient(case, y, case.probe)
+            if not case.is_fitted:
+                return Observation(values)
             fitted, fit = _whole(case) if case.is_one_vs_all or case.raw else _single(case)
         except InputError as refusal:
             reason = optim_failures.of_port(refusal)
