@@ -2,40 +2,53 @@
 
 from __future__ import annotations
 
-import shlex
+import functools
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, ParamSpec
 
 import numpy as np
 
-from rlogreg.auditing.cases import calls
-from rlogreg.auditing.cases.case import Case
+from rlogreg.auditing.asking.config import read_config
+from rlogreg.auditing.asking.options import Options
 from rlogreg.auditing.gathering import Plan, audit_saved_result, audit_sides
 from rlogreg.auditing.reports.report import Report, check_can_write
-from rlogreg.auditing.saved_results import open_saved
-from rlogreg.auditing.sides.interfaces import Sides
+from rlogreg.auditing.saved_results import SavedResult, open_saved
+from rlogreg.auditing.sides.interfaces import PythonSide, Sides
 from rlogreg.auditing.sides.port_side import PortSide
 from rlogreg.auditing.sides.r_side import TIMEOUT, LiveR
 from rlogreg.auditing.sides.scripts import bundled_script
-from rlogreg.auditing.user_data import choose_user_data
+from rlogreg.auditing.user_data import UserData, choose_user_data
 from rlogreg.errors import InputError, require_extra
 from rlogreg.files.tables.analysis import Analysis
 from rlogreg.files.tables.opening import open_table
 from rlogreg.files.tables.options import TableOptions
 from rlogreg.model.inputs import as_lambda
 from rlogreg.model.optim_call import OptimCall
-from rlogreg.numerics.optimisers.call import Method
 from rlogreg.parity.locating import find_r
 from rlogreg.termination import unwinding_first
 
-EXAMPLES = 450
-_MOST_EXAMPLES = 1_000_000
-
 FileName = str | PathLike[str]
+_Arguments = ParamSpec("_Arguments")
 
 
+def _taking_config(run: Callable[_Arguments, Report]) -> Callable[_Arguments, Report]:
+    """Only a wrapper can tell a default from an argument, which must win over the file."""
+
+    @functools.wraps(run)
+    def with_options(*data: _Arguments.args, **given: _Arguments.kwargs) -> Report:
+        path: Any = given.get("config")
+        options = read_config(_as_path(path)).options
+        if data:
+            options.pop("data", None)
+        return run(*data, **{**options, **given})  # type: ignore[arg-type]
+
+    return with_options
+
+
+@_taking_config
 def audit(
     data: FileName | None = None,
     *,
@@ -55,7 +68,10 @@ def audit(
     encoding: str = "utf-8",
     name: str | None = None,
     r_script: FileName | None = None,
+    r_function: Mapping[str, str] | None = None,
+    port: FileName | None = None,
     against: FileName | None = None,
+    config: FileName | None = None,
     examples: int | None = None,
     seed: int = 1,
     public_data: bool = False,
@@ -104,9 +120,16 @@ def audit(
     r_script : str or path, optional
         The R script to judge. By default it is the file that the environment variable
         RLOGREG_R_SCRIPT names or, without that, rlogreg's own script.
+    r_function : mapping of str to str, optional
+        The script's own names for the four functions, such as {"CostFunction": "cost_fn"}.
+    port : str or path, optional
+        A Python file with your own port of the functions, to judge in place of rlogreg.
     against : str or path, optional
         A result that R fitted to `data` and saved: OneVsAllFunction's, a theta, or optim's.
         It is judged in place of a script, so no R is needed.
+    config : str or path, optional
+        A TOML file with options, tolerances, accepted verdicts and waivers. An argument that you
+        give wins over the file.
     examples : int, optional
         How many cases to generate. The default is 450, or none if there is `data`.
     seed : int, default=1
@@ -125,107 +148,81 @@ def audit(
     Report
         The verdict and the evidence for it.
     """
-    reading = TableOptions(decimal, header, encoding, name)
     if not isinstance(scale, bool | np.bool_):
         raise InputError(f"scale must be True or False, not {scale!r:.60}")
-    analysis = Analysis(target, features or (), drop or (), formula, bool(scale))
-    has_steps = analysis != Analysis() or positive is not None
-    if data is not None:
-        _check_data_arguments(analysis, Lambda)
-    elif has_steps or Lambda is not None or reading != TableOptions() or against:
-        raise InputError(
-            "these options describe a data file; name one, as in: audit DATA --target COL "
-            "--lambda L"
-        )
-    _check_limits(examples, timeout)
-    if against and (r_script or examples or public_data):
-        raise InputError(
-            "--against judges a saved result alone; leave out --r-script, --examples and "
-            "--public-data"
-        )
-    call = OptimCall.of(method, control, start, gradient)
-    _check_call(call, has_other_cases=bool(data is None or examples or public_data))
+    options = Options(
+        data=_as_path(data),
+        reading=TableOptions(decimal, header, encoding, name),
+        analysis=Analysis(target, features or (), drop or (), formula, bool(scale)),
+        Lambda=Lambda,
+        positive=positive,
+        call=OptimCall.of(method, control, start, gradient),
+        r_script=_as_path(r_script),
+        r_function=dict(r_function or {}),
+        port=_as_path(port),
+        against=_as_path(against),
+        config=_as_path(config),
+        examples=examples,
+        seed=seed,
+        public_data=public_data,
+        timeout=timeout,
+    )
     if against is None:
         find_r()  # first, because rpy2 does not install without R
         require_extra("audit", "rpy2", "hypothesis", "jinja2", "matplotlib")
     if out is not None:
-        check_can_write(Path(out), [Path(name) for name in (data, r_script, against) if name])
-    examples = examples if examples is not None else 0 if data else EXAMPLES
-
-    words: list[object] = []
-    user_data = saved = None
-    if data is not None:
-        for_table = reading
-        if against is not None:
-            saved, for_table = open_saved(Path(against), Path(data), reading)
-        table = open_table(Path(data), for_table)
-        user_data = choose_user_data(table, analysis, as_lambda(Lambda), call)
-        if saved is not None:
-            positive = saved.positive_among(user_data.reading.y, positive)
-        if positive is not None:
-            user_data = user_data.for_one_class(positive)
-        words += [table.path.name, *_as_words(analysis, user_data.case), *reading.as_words()]
-    words += calls.as_options(call)
-
-    if saved is not None and user_data is not None:
-        command = _command(*words, "--against", saved.path.name)
-        report = audit_saved_result(PortSide(), saved, user_data, command)
-    else:
-        with (
-            unwinding_first(),
-            LiveR(r_script, timeout, try_out=bool(examples or public_data)) as r,
-        ):
-            words += [] if r.script.samefile(bundled_script()) else ["--r-script", r.script.name]
-            words += ["--examples", examples, "--seed", seed] if examples else []
-            words += ["--public-data"] if public_data else []
-            plan = Plan(user_data, examples, seed, public_data, _command(*words), call)
-            report = audit_sides(Sides(PortSide(), r), plan, progress)
-    if out is not None:
-        report.save(out)
+        check_can_write(Path(out), options.files)
+    with unwinding_first():
+        report = _run(options, progress)
+        if out is not None:
+            report.save(out)
     return report
 
 
-def _as_words(analysis: Analysis, case: Case) -> list[object]:
-    words: list[object] = (
-        ["--target", analysis.target]
-        if analysis.formula is None
-        else ["--formula", analysis.formula]
-    )
-    words += ["--lambda", case.Lambda]
-    words += [word for name in analysis.features for word in ("--features", name)]
-    words += [word for name in analysis.drop for word in ("--drop", name)]
-    words += ["--scale"] if analysis.scale else []
-    positive = case.raw.positive_name if case.raw else None
-    return words if positive is None else [*words, "--positive", positive]
+def _as_path(name: FileName | None) -> Path | None:
+    return None if name is None else Path(name)
 
 
-def _command(*words: object) -> str:
-    return shlex.join(["rlogreg", "audit", *map(str, words)])
+def _run(options: Options, progress: Callable[[float], None]) -> Report:
+    criteria = read_config(options.config).criteria
+    data, saved = _open_data(options)
+    positive = data.case.raw.positive_name if data and data.case.raw else None
+    with _python_side(options) as python:
+        if saved is not None and data is not None:
+            command = options.command(None, positive)
+            return audit_saved_result(python, saved, data, command, criteria, options.config)
+        with LiveR(
+            options.r_script,
+            options.timeout,
+            try_out=options.has_other_cases,
+        ) as r:
+            plan = Plan(
+                data,
+                options.case_count,
+                options.seed,
+                options.public_data,
+                options.command(
+                    None if r.script.samefile(bundled_script()) else r.script, positive
+                ),
+                options.call,
+                criteria,
+                options.config,
+            )
+            return audit_sides(Sides(python, r), plan, progress)
 
 
-def _check_call(call: OptimCall, has_other_cases: bool) -> None:
-    if has_other_cases and (vectors := calls.per_coefficient(call)):
-        raise InputError(
-            f"{vectors[0]} has a value for each coefficient, so it needs a data file, without "
-            "--examples or --public-data: those cases differ in their number of features"
-        )
-    if call.method == Method.NELDER_MEAD and call.maxit < 1:
-        raise InputError(
-            "with maxit below 1, R's Nelder-Mead returns whatever was in its memory, so there is "
-            "nothing to compare"
-        )
+def _open_data(options: Options) -> tuple[UserData | None, SavedResult | None]:
+    if options.data is None:
+        return None, None
+    saved, reading, positive = None, options.reading, options.positive
+    if options.against is not None:
+        saved, reading = open_saved(options.against, options.data, reading)
+    table = open_table(options.data, reading)
+    data = choose_user_data(table, options.analysis, as_lambda(options.Lambda), options.call)
+    if saved is not None:
+        positive = saved.positive_among(data.reading.y, positive)
+    return data if positive is None else data.for_one_class(positive), saved
 
 
-def _check_data_arguments(analysis: Analysis, Lambda: Any) -> None:
-    if Lambda is None or (analysis.target is None and analysis.formula is None):
-        raise InputError("an audit of a data file needs --lambda, and --target or --formula")
-    analysis.check()
-
-
-def _check_limits(examples: Any, timeout: float) -> None:
-    if examples is not None and not 1 <= examples <= _MOST_EXAMPLES:
-        raise InputError(f"--examples must be from 1 to {_MOST_EXAMPLES:,}, not {examples}")
-    if not 0 < timeout < 1e6:
-        raise InputError(
-            f"--timeout must be a number of seconds above 0 and below 1e6, not {timeout}"
-        )
+def _python_side(options: Options) -> AbstractContextManager[PythonSide]:
+    return nullcontext(PortSide())

@@ -10,7 +10,7 @@ from rlogreg import __version__
 from rlogreg.cli.column_lists import TakesColumns
 from rlogreg.cli.dispatching import Commands, dispatch
 from rlogreg.cli.exit_status import DONE, NOT_EQUIVALENT, reporting_failures
-from rlogreg.cli.flags import as_flag, optim_keywords
+from rlogreg.cli.flags import as_flag, function_names, optim_keywords
 from rlogreg.errors import option_spelling
 from rlogreg.files.tables.options import TableOptions
 
@@ -79,7 +79,7 @@ def overview(
 ) -> None:
     """R's regularised logistic regression, bit for bit.
 
-    Exit status: 0 done or equivalent, 1 not shown equivalent, 2 bad input or any other failure.
+    Exit status: 0 done or accepted, 1 not shown equivalent, 2 bad input or any other failure.
     """
 
 
@@ -177,6 +177,7 @@ def evaluate(
 
 @app.command(cls=TakesColumns)
 def audit(
+    context: typer.Context,
     data: Annotated[
         Path | None,
         typer.Argument(metavar="[DATA]", help="Judge on this table, not on generated cases."),
@@ -198,6 +199,17 @@ def audit(
             metavar="FILE",
             help="The R script to judge. Default: RLOGREG_R_SCRIPT, else rlogreg's own.",
         ),
+    ] = None,
+    r_function: Annotated[
+        list[str] | None,
+        typer.Option(metavar="USUAL=YOURS ...", help="Other names, as in CostFunction=cost_fn."),
+    ] = None,
+    port: Annotated[
+        Path | None, typer.Option(metavar="FILE.py", help="Judge this Python, and not rlogreg.")
+    ] = None,
+    config: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE.toml", help="Options, tolerances, verdicts and waivers."),
     ] = None,
     against: Annotated[
         Path | None,
@@ -223,28 +235,24 @@ def audit(
     name: Object = None,
 ) -> None:
     """Judge whether the port gives what R gives, and write reports."""
+    from rlogreg.auditing.asking.config import read_config
     from rlogreg.cli.commands.audit import run
 
-    passed = run(
-        out,
-        data=data,
-        target=target,
-        formula=formula,
-        Lambda=Lambda,
-        features=features or [],
-        drop=drop or [],
-        scale=scale,
-        positive=positive,
+    keywords = {
+        **context.params,
         **optim_keywords(method, control, start, no_gradient),
-        **TableOptions(decimal, header, encoding, name)._asdict(),
-        r_script=r_script,
-        against=against,
-        examples=examples,
-        seed=seed,
-        public_data=public_data,
-        timeout=timeout,
-    )
+        "r_function": function_names(r_function),
+    }
+    typed = [key for key in context.params if _is_typed(context, key)]
+    given = {key: keywords[key] for key in (key.removeprefix("no_") for key in typed)}
+    arguments = {"out": out, **read_config(config).options, **given}
+    passed = run(Path(arguments.pop("out")), **arguments)
     raise typer.Exit(DONE if passed else NOT_EQUIVALENT)
+
+
+def _is_typed(context: typer.Context, parameter: str) -> bool:
+    source = context.get_parameter_source(parameter)
+    return source is not None and source.name == "COMMANDLINE"
 
 
 @app.command()

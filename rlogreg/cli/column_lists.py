@@ -7,7 +7,7 @@ from typing import Any
 
 from typer.core import TyperCommand, TyperOption
 
-_LISTS = ("--features", "--drop", "--keep")
+_LISTS = ("--features", "--drop", "--keep", "--r-function")
 
 
 class TakesColumns(TyperCommand):
@@ -24,7 +24,7 @@ class TakesColumns(TyperCommand):
                 flag = word.partition("=")[0]
                 last_list = flag if flag in _LISTS else last_list
                 spelled_out += [word, *itertools.islice(words, word in take_values)]
-            elif arguments_left:
+            elif arguments_left and not (last_list == "--r-function" and "=" in word):
                 arguments_left -= 1
                 spelled_out.append(word)
             elif last_list:

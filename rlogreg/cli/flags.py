@@ -36,6 +36,15 @@ def optim_keywords(
     }
 
 
+def function_names(pairs: list[str] | None) -> dict[str, str]:
+    names: dict[str, str] = {}
+    for pair in pairs or ():
+        usual, _, own = (part.strip() for part in pair.partition("="))
+        if names.setdefault(usual, own) != own:
+            raise InputError(f"--r-function names {usual} twice; give it only once")
+    return names
+
+
 def _numbers(text: str, whose: str) -> list[float]:
     try:
         return [_LOGICALS[word] if word in _LOGICALS else float(word) for word in text.split(",")]

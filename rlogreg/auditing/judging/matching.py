@@ -99,9 +99,8 @@ def _ordered(side: Observation, classes: list[str]) -> Observation:
     if "Final" in values:
         moved = {old + 1.0: new + 1.0 for new, old in enumerate(order)}
         values["Final"] = np.array([moved.get(each, each) for each in values["Final"].tolist()])
-    paths, stops = (
-        _taken(each, order) if len(each) == count else each for each in (side.paths, side.stops)
-    )
+    paths = _taken(side.paths, order) if len(side.paths) == count else side.paths
+    stops = _taken(side.stops, order) if len(side.stops) == count else side.stops
     return replace(side, values=values, paths=paths, stops=stops, names=names)
 
 

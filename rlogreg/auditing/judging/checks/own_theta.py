@@ -22,7 +22,6 @@ def objections(case: Case, side: Observation, limits: Tolerances) -> dict[str, s
         return {}
     found, allowed = {}, limits.for_probabilities(case.design, theta)
     expected = prediction.predict(case.X, theta, Workers()).values.T
-    is_whole = given is not None and given.shape == expected.shape
     if given is not None and not (
         given.shape == (rows, len(fits))
         and (excess(expected[:, fits], given, allowed[:, fits]) <= 1).all()
@@ -36,6 +35,11 @@ def objections(case: Case, side: Observation, limits: Tolerances) -> dict[str, s
     is_wrong = expected[chosen] + allowed[chosen] < (expected - allowed).max(axis=1)
     if is_wrong.any():
         found["Final"] = "labels are not those of its own theta"
-    elif is_whole and not found and not np.array_equal(np.argmax(given, axis=1), chosen[1]):
+    elif (
+        given is not None
+        and given.shape == expected.shape
+        and not found
+        and (given.argmax(axis=1) != chosen[1]).any()
+    ):
         found["Final"] = "labels are not the first of its largest probabilities"
     return found

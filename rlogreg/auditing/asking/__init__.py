@@ -1,0 +1,1 @@
+"""What an audit is asked for: its options, as arguments or from a file."""

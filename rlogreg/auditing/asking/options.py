@@ -1,0 +1,134 @@
+"""An audit's options: whether they go together, and the command that they amount to."""
+
+from __future__ import annotations
+
+import shlex
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from rlogreg.auditing.cases import calls
+from rlogreg.auditing.sides.observation import FUNCTIONS
+from rlogreg.errors import InputError, listing
+from rlogreg.files.tables.analysis import Analysis
+from rlogreg.files.tables.options import TableOptions
+from rlogreg.model.optim_call import OptimCall
+from rlogreg.numerics.optimisers.call import Method
+
+EXAMPLES = 450
+_MOST_EXAMPLES = 1_000_000
+
+
+@dataclass(frozen=True)
+class Options:
+    data: Path | None
+    reading: TableOptions
+    analysis: Analysis
+    Lambda: Any
+    positive: Any
+    call: OptimCall
+    r_script: Path | None
+    r_function: Mapping[str, str]
+    port: Path | None
+    against: Path | None
+    config: Path | None
+    examples: int | None
+    seed: int
+    public_data: bool
+    timeout: float
+
+    def __post_init__(self) -> None:
+        self._check_data()
+        self._check_limits()
+        self._check_sides()
+        self._check_call()
+
+    @property
+    def case_count(self) -> int:
+        return self.examples if self.examples is not None else 0 if self.data else EXAMPLES
+
+    @property
+    def has_other_cases(self) -> bool:
+        """Than the user's table."""
+        return bool(self.case_count or self.public_data)
+
+    @property
+    def files(self) -> list[Path]:
+        named = self.data, self.r_script, self.port, self.against, self.config
+        return [path for path in named if path]
+
+    def command(self, script: Path | None, positive: str | None) -> str:
+        """With the script that was chosen, unless it is our own, and the class as R spells it."""
+        analysis = self.analysis
+        words: list[object] = []
+        if self.data:
+            chosen = ("--target", analysis.target), ("--formula", analysis.formula)
+            words += [self.data.name, *chosen[analysis.formula is not None]]
+            words += ["--lambda", float(self.Lambda)]
+            words += [word for name in analysis.features for word in ("--features", name)]
+            words += [word for name in analysis.drop for word in ("--drop", name)]
+            words += ["--scale"] if analysis.scale else []
+            words += [] if positive is None else ["--positive", positive]
+            words += self.reading.as_words()
+        words += calls.as_options(self.call)
+        files = {"r-script": script, "port": self.port, "against": self.against}
+        for flag, path in {**files, "config": self.config}.items():
+            words += [f"--{flag}", path.name] if path else []
+        for pair in self.r_function.items():
+            words += ["--r-function", "=".join(pair)]
+        words += ["--examples", self.case_count, "--seed", self.seed] if self.case_count else []
+        words += ["--public-data"] if self.public_data else []
+        return shlex.join(["rlogreg", "audit", *map(str, words)])
+
+    def _check_data(self) -> None:
+        analysis = self.analysis
+        if self.data is not None:
+            if self.Lambda is None or (analysis.target is None and analysis.formula is None):
+                raise InputError(
+                    "an audit of a data file needs --lambda, and --target or --formula"
+                )
+            analysis.check()
+            return
+        has_steps = analysis != Analysis() or self.positive is not None
+        if has_steps or self.Lambda is not None or self.reading != TableOptions() or self.against:
+            raise InputError(
+                "these options describe a data file; name one, as in: audit DATA --target COL "
+                "--lambda L"
+            )
+
+    def _check_limits(self) -> None:
+        if self.examples is not None and not 1 <= self.examples <= _MOST_EXAMPLES:
+            raise InputError(
+                f"--examples must be from 1 to {_MOST_EXAMPLES:,}, not {self.examples}"
+            )
+        if not 0 < self.timeout < 1e6:
+            raise InputError(
+                f"--timeout must be a number of seconds above 0 and below 1e6, not {self.timeout}"
+            )
+
+    def _check_sides(self) -> None:
+        if self.against and (self.r_script or self.examples or self.public_data):
+            raise InputError(
+                "--against judges a saved result alone; leave out --r-script, --examples and "
+                "--public-data"
+            )
+        if unknown := [name for name in self.r_function if name not in FUNCTIONS]:
+            raise InputError(
+                f"--r-function takes USUAL=YOURS, where USUAL is one of {listing(FUNCTIONS)}, not "
+                f"{listing(unknown)}"
+            )
+        if not all(isinstance(name, str) and name for name in self.r_function.values()):
+            raise InputError("--r-function needs the name of one of your functions after each =")
+
+    def _check_call(self) -> None:
+        if self.has_other_cases and (vectors := calls.per_coefficient(self.call)):
+            raise InputError(
+                f"{vectors[0]} has a value for each coefficient, so it needs a data file, without "
+                "--examples or --public-data: those cases differ in their number of features"
+            )
+        if self.call.method == Method.NELDER_MEAD and self.call.maxit < 1:
+            raise InputError(
+                "with maxit below 1, R's Nelder-Mead returns whatever was in its memory, so there "
+                "is nothing to compare"
+            )
