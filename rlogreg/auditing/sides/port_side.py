@@ -17,7 +17,7 @@ from rlogreg.arrays import Floats
 from rlogreg.auditing.cases import calls
 from rlogreg.auditing.cases.case import Case
 from rlogreg.auditing.cases.raw_rows import RawRows
-from rlogreg.auditing.sides import optim_failures
+from rlogreg.auditing.sides import optim_failures, tracing
 from rlogreg.auditing.sides.interfaces import Code
 from rlogreg.auditing.sides.observation import FUNCTIONS, Observation, Path, Reading, j_lines
 from rlogreg.errors import ConvergenceWarning, InputError, InputWarning, RlogregError
@@ -108,33 +108,7 @@ class PortSide:
 
     def trace(self, case: Case, k: int) -> Path:
         """The path is taken again, one exact cost and gradient at a time."""
-        y, n = case.target(k), len(case.probe)
-        kinds: list[bool] = []
-        points: list[Floats] = []
-        costs: list[float] = []
-        gradients: list[Floats] = []
-
-        def cost(theta: Floats) -> float:
-            kinds.append(False)
-            points.append(theta)
-            costs.append(self.cost(case, y, theta))
-            return costs[-1]
-
-        def gradient(theta: Floats) -> Floats:
-            kinds.append(True)
-            points.append(theta)
-            gradients.append(self.gradient(case, y, theta))
-            return gradients[-1]
-
-        ending: tuple[Floats, float, tuple[float, float], float, str]
-        try:
-            found = calls.minimise(case.call, n, cost, gradient)
-            ending = found.par, found.value, calls.counts_of(found), found.convergence, ""
-        except InputError as error:
-            reason = optim_failures.of_port(error)
-            ending = np.full(n, np.nan), np.nan, (np.nan, np.nan), np.nan, reason
-        by_row = np.array(gradients).reshape(-1, n)
-        return Path(np.array(kinds), np.array(points), np.array(costs), by_row, *ending)
+        return tracing.trace(case, k, self.cost, self.gradient)
 
 
 def _single(case: Case) -> tuple[dict[str, Any], _Fit]:

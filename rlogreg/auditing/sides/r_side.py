@@ -15,10 +15,11 @@ from rlogreg.arrays import Floats
 from rlogreg.auditing.cases.case import Case
 from rlogreg.auditing.cases.public_data import PUBLIC_DATA
 from rlogreg.auditing.cases.raw_rows import RawRows
-from rlogreg.auditing.sides import optim_failures
+from rlogreg.auditing.sides import optim_failures, time_limits
 from rlogreg.auditing.sides.interfaces import Code, Unrun
 from rlogreg.auditing.sides.observation import FUNCTIONS, Observation, Path, Reading, j_lines
 from rlogreg.auditing.sides.scripts import bundled_script, choose_script
+from rlogreg.auditing.sides.time_limits import SECONDS_PER_CELL_AND_FIT
 from rlogreg.files.tables.dialect import line_number
 from rlogreg.files.tables.opening import Table
 from rlogreg.model.optim_call import ORIGINAL, OptimCall
@@ -29,8 +30,6 @@ from rlogreg.rlang.values import RValue
 
 TIMEOUT = 30.0
 _HEAD = 6  # single numbers at the start of a run
-_SECONDS_PER_CELL_AND_FIT = 1e-4  # some fifty times what R needs
-_MOST_SECONDS = 1e6
 
 
 class LiveR:
@@ -66,10 +65,7 @@ class LiveR:
         self.session.close()
 
     def observe(self, case: Case, fits: int | None = None) -> Observation:
-        work = (case.X.size + 10 * len(case.X) + case.X.shape[1] ** 2) * (fits or case.fit_count)
-        self.session.timeout = min(
-            self._timeout + _SECONDS_PER_CELL_AND_FIT * work * _effort(case), _MOST_SECONDS
-        )
+        self.session.timeout = time_limits.for_case(self._timeout, case, fits)
         arguments = case.X, case.y, case.Lambda, case.probe, case.is_one_vs_all
         imposed = [_for_r(case.call)] if self.takes_call and case.call != ORIGINAL else []
         try:
@@ -113,16 +109,9 @@ class LiveR:
         else:
             numeric = features if frame[target].dtype.kind == "O" else [*features, target]
             columns, cells = positions([*features, target]), 0
-        self.session.timeout = self._timeout + _SECONDS_PER_CELL_AND_FIT * (frame.size + cells)
+        self.session.timeout = self._timeout + SECONDS_PER_CELL_AND_FIT * (frame.size + cells)
         arguments = str(table.path.absolute()), columns, positions(numeric), steps or None
         return _as_reading(self.session.call_raw(".rlogreg_read", *arguments, **_layout(table)))
-
-
-def _effort(case: Case) -> float:
-    """The work that the case's call may take, in those of the original's."""
-    rounds = min(max(case.call.maxit / ORIGINAL.maxit, 1), 100)
-    takes_differences = case.call.method == ORIGINAL.method and not case.call.gradient
-    return rounds * (len(case.probe) if takes_differences else 1)
 
 
 def _for_r(call: OptimCall) -> dict[str, Any]:
