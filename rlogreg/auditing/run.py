@@ -20,6 +20,7 @@ from rlogreg.auditing.sides.interfaces import PythonSide, Sides
 from rlogreg.auditing.sides.port_side import PortSide
 from rlogreg.auditing.sides.r_side import TIMEOUT, LiveR
 from rlogreg.auditing.sides.scripts import bundled_script
+from rlogreg.auditing.sides.team_port.side import TeamPort
 from rlogreg.auditing.user_data import UserData, choose_user_data
 from rlogreg.errors import InputError, require_extra
 from rlogreg.files.tables.analysis import Analysis
@@ -225,4 +226,6 @@ def _open_data(options: Options) -> tuple[UserData | None, SavedResult | None]:
 
 
 def _python_side(options: Options) -> AbstractContextManager[PythonSide]:
-    return nullcontext(PortSide())
+    if options.port is None:
+        return nullcontext(PortSide())
+    return TeamPort(options.port, options.timeout, dict(options.r_function))
