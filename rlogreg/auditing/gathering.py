@@ -16,10 +16,11 @@ from rlogreg.auditing.cases.public_data import PUBLIC_DATA
 from rlogreg.auditing.judging import verdicts
 from rlogreg.auditing.judging.criteria import Criteria
 from rlogreg.auditing.judging.trial import Trial
-from rlogreg.auditing.reports import parts, provenance, record, reproducers, sentences
+from rlogreg.auditing.reports import provenance, record, reproducers, sentences
+from rlogreg.auditing.reports.counting import parts
+from rlogreg.auditing.reports.counting.tally import Tally
 from rlogreg.auditing.reports.record import Findings, Record
 from rlogreg.auditing.reports.report import Report
-from rlogreg.auditing.reports.tally import Tally
 from rlogreg.auditing.saved_results import SavedResult, try_saved_result
 from rlogreg.auditing.sides.interfaces import PythonSide, Sides
 from rlogreg.auditing.sides.scripts import bundled_script

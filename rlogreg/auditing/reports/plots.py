@@ -8,8 +8,8 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from rlogreg.auditing.reports.counting.tally import SPREAD_POWERS
 from rlogreg.auditing.reports.record import CostPaths, Part
-from rlogreg.auditing.reports.tally import SPREAD_POWERS
 
 _WITH_TOLERANCE = ("cost", "gradient", "theta", "value", "probabilities")
 _BLUE, _ORANGE, _GREEN = "#0072b2", "#d55e00", "#007a5a"

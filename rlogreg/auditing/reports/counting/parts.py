@@ -7,7 +7,7 @@ from dataclasses import replace
 from rlogreg.auditing.judging import verdicts
 from rlogreg.auditing.judging.findings import Finding, Judgement
 from rlogreg.auditing.judging.trial import Trial
-from rlogreg.auditing.reports import tally
+from rlogreg.auditing.reports.counting import tally
 from rlogreg.auditing.reports.record import (
     DataPart,
     Example,
