@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import datetime
 import hashlib
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
@@ -13,16 +14,17 @@ from rlogreg.auditing import trials
 from rlogreg.auditing.cases import seeded
 from rlogreg.auditing.cases.case import Case
 from rlogreg.auditing.cases.public_data import PUBLIC_DATA
-from rlogreg.auditing.judging import verdicts
-from rlogreg.auditing.judging.criteria import Criteria
+from rlogreg.auditing.judging.criteria import Criteria, Waiver
 from rlogreg.auditing.judging.trial import Trial
-from rlogreg.auditing.reports import provenance, record, reproducers, sentences
-from rlogreg.auditing.reports.counting import parts
-from rlogreg.auditing.reports.counting.tally import Tally
+from rlogreg.auditing.judging.verdicts import LAYERS, PASSING
+from rlogreg.auditing.reports import provenance, record, reproducers, summary
+from rlogreg.auditing.reports.counting import conclusion, examples, parts
+from rlogreg.auditing.reports.counting.tally import Reason, Tally, as_causes
 from rlogreg.auditing.reports.record import Findings, Record
 from rlogreg.auditing.reports.report import Report
 from rlogreg.auditing.saved_results import SavedResult, try_saved_result
-from rlogreg.auditing.sides.interfaces import PythonSide, Sides
+from rlogreg.auditing.sides.interfaces import Code, PythonSide, RSide, Sides
+from rlogreg.auditing.sides.observation import QUANTITIES
 from rlogreg.auditing.sides.scripts import bundled_script
 from rlogreg.auditing.user_data import UserData, try_user_data
 from rlogreg.model.optim_call import ORIGINAL, OptimCall
@@ -48,27 +50,15 @@ class Plan(NamedTuple):
 def audit_sides(
     sides: Sides, plan: Plan, progress: Callable[[float], None] = lambda share: None
 ) -> Report:
-    evidence = _Evidence(
-        sides.python, plan.call, sides.r.takes_call and plan.call != ORIGINAL, plan.criteria
-    )
-    script, build = sides.r.script, sides.r.build
-    is_bundled = script.samefile(bundled_script())
-    evidence.found["script"] = {**provenance.fingerprint(script), "is_bundled": is_bundled}
-    evidence.found["r"] = {
-        "version": build.version,
-        "platform": build.platform,
-        "blas": build.blas,
-        "long_double_bits": build.long_double_bits,
-        "probes": build.probes,
-        "is_reference": build.is_reference,
-    }
+    evidence = _Evidence(sides.python, plan, sides.r.takes_call and plan.call != ORIGINAL)
     if plan.data is not None:
         evidence.add_data(plan.data, try_user_data(sides, plan.data, plan.criteria))
     if plan.examples:
-        evidence.add_generated(sides, plan.examples, plan.seed, progress)
+        evidence.add_generated(sides, progress)
     if plan.public_data:
         evidence.add_public_data(sides)
-    return evidence.report(plan.command)
+    evidence.add_script(sides.r)  # last, when every case has had its chance to reach a line
+    return evidence.report()
 
 
 def audit_saved_result(
@@ -79,34 +69,40 @@ def audit_saved_result(
     criteria: Criteria,
     config: Path | None,
 ) -> Report:
-    evidence = _Evidence(python, data.case.call, False, criteria)
+    plan = Plan(data, 0, 0, False, command, data.case.call, criteria, config)
+    evidence = _Evidence(python, plan, False)
     evidence.add_data(data, try_saved_result(python, data, saved, criteria))
     evidence.found["saved_result"] = provenance.fingerprint(saved.path)
-    return evidence.report(command)
+    return evidence.report()
 
 
 class _Evidence:
-    def __init__(
-        self, python: PythonSide, call: OptimCall, is_imposed: bool, criteria: Criteria
-    ) -> None:
-        self._criteria = criteria
-        self._python, self._call, self._is_imposed = python, call, is_imposed
+    def __init__(self, python: PythonSide, plan: Plan, is_imposed: bool) -> None:
+        self._python, self._plan, self._is_imposed = python, plan, is_imposed
         self._scripts: dict[str, str] = {}
+        self._reasons: Counter[Reason] = Counter()
+        self._waivers: Counter[Waiver] = Counter()
         self.found: Findings = {
             "script": None,
             "saved_result": None,
+            "port": None,
+            "config": provenance.fingerprint(plan.config) if plan.config else None,
             "data": None,
             "r": None,
-            "settings": provenance.settings(call, None, is_imposed),
+            "settings": provenance.settings(plan.call, None, is_imposed),
             "generated": None,
             "data_sets": [],
+            "refusals": None,
             "refused_inputs": [],
             "failures": [],
+            "unrun": [],
+            "doubts": [],
+            "notes": [],
         }
 
     def add_data(self, data: UserData, trial: Trial) -> None:
         file = provenance.fingerprint(data.table.path)
-        raw, features = data.case.raw, data.features
+        raw, features = trial.case.raw, data.features
         self.found["data"] = {
             **file,
             "target": data.target,
@@ -116,49 +112,66 @@ class _Evidence:
             "positive": raw.positive_name if raw else None,
             "rows_dropped": len(data.table.frame) - len(data.case.X),
         }
-        self._add_data_set(file["name"], parts.needing_a_fit(trial), features)
+        counted = self._add_data_set(file["name"], parts.needing_a_fit(trial), features)
+        self._require_evidence(counted, file["name"])
 
     def add_public_data(self, sides: Sides) -> None:
         for name in PUBLIC_DATA:
             X, y = sides.r.public_data(name)
             for Lambda in (0, 1):
-                case = Case.of_data(X, y, Lambda, self._call)
-                self._add_data_set(name, trials.try_case(sides, case, self._criteria), None)
+                case = Case.of_data(X, y, Lambda, self._plan.call)
+                self._add_data_set(name, trials.try_case(sides, case, self._plan.criteria), None)
 
-    def _add_data_set(self, name: str, trial: Trial, features: list[str] | None) -> None:
+    def _add_data_set(self, name: str, trial: Trial, features: list[str] | None) -> Tally:
         data_sets, title = self.found["data_sets"], f"{name} at Lambda {trial.case.Lambda:g}"
-        plotted = not data_sets or trial.judgement.verdict not in verdicts.PASSING
-        data_sets.append(parts.data_part(self._python, title, trial, features, plotted=plotted))
+        counted = Tally()
+        counted.add(title, trial)
+        plotted = not data_sets or trial.judgement.verdict not in PASSING
+        example = examples.example(self._python, title, trial, features, plotted=plotted)
+        data_sets.append(parts.data_part(counted, trial, example))
+        self._take_over(counted)
         self._note_settings(trial)
+        return counted
 
-    def _note_settings(self, trial: Trial) -> None:
-        self.found["settings"] = provenance.settings(self._call, trial, self._is_imposed)
-
-    def add_generated(
-        self, sides: Sides, count: int, seed: int, progress: Callable[[float], None]
-    ) -> None:
-        counted, digest = Tally(), hashlib.sha256()
-        for done, case in enumerate(seeded.generate(count, seed)):
-            progress(done / count)
-            trial = trials.try_case(sides, replace(case, call=self._call), self._criteria)
+    def add_generated(self, sides: Sides, progress: Callable[[float], None]) -> None:
+        plan, counted, digest = self._plan, Tally(is_generated=True), hashlib.sha256()
+        for done, case in enumerate(seeded.generate(plan.examples, plan.seed)):
+            progress(done / plan.examples)
+            trial = trials.try_case(sides, replace(case, call=plan.call), plan.criteria)
             counted.add(f"case {done + 1}", trial)
+            self._note_settings(trial)
             labels = ascii((list(case.y), case.Lambda)).encode()
             digest.update(case.X.tobytes() + case.probe.tobytes() + labels)
         self.found["generated"] = parts.generated_part(
-            self._python, counted, seed, digest.hexdigest()
+            self._python, counted, plan.seed, digest.hexdigest()
         )
-        self._note_settings(counted.featured.trial if counted.featured else trial)
-        self.found["refused_inputs"] = [
-            {"input": odd.description, "r": odd.in_r, "port": odd.in_python}
-            for odd in trials.try_refused_inputs(sides, self._call, self._criteria)
-        ]
+        self._take_over(counted)
+        self._require_evidence(counted, "the generated cases")
+        self._add_refused_inputs(sides)
         for quantity, failure in list(counted.failures.items())[:_SHRUNK_FAILURES]:
-            self._add_failure(
-                quantity, trials.shrunk(sides, failure, quantity, self._criteria), sides.r.script
-            )
+            smallest = trials.shrunk(sides, failure, quantity, plan.criteria)
+            self._add_failure(quantity, smallest, sides.r)
 
-    def _add_failure(self, quantity: str, trial: Trial, script: Path) -> None:
-        scripts = reproducers.write(trial, quantity, script, self._is_imposed)
+    def _add_refused_inputs(self, sides: Sides) -> None:
+        counted = Tally()
+        for odd in trials.try_refused_inputs(sides, self._plan.call, self._plan.criteria):
+            counted.add("a bad input", odd.trial)
+            self.found["refused_inputs"].append(
+                {
+                    "input": odd.description,
+                    "r": odd.in_r,
+                    "port": odd.in_python,
+                    "verdict": odd.trial.judgement.verdict,
+                }
+            )
+        if counted.outcomes:
+            self.found["refusals"] = counted.as_part("bad inputs")
+        self._take_over(counted)
+        for quantity, failure in counted.failures.items():  # shrinking would mend the input
+            self._add_failure(quantity, failure, sides.r)
+
+    def _add_failure(self, quantity: str, trial: Trial, r: RSide) -> None:
+        scripts = reproducers.write(trial, quantity, r.script, self._is_imposed)
         self._scripts.update(scripts)
         rows, columns = trial.case.X.shape
         self.found["failures"].append(
@@ -166,24 +179,86 @@ class _Evidence:
                 "quantity": quantity,
                 "rows": rows,
                 "feature_count": columns,
-                "note": provenance.without_folders(trial.judgement.findings[quantity].note),
+                "note": examples.note_on(trial.judgement.findings[quantity]),
                 "scripts": list(scripts),
             }
         )
 
-    def report(self, command: str) -> Report:
-        judged = record.parts_of(self.found)
+    def add_script(self, r: RSide) -> None:
+        source, build = provenance.source(r.code), r.build
+        assert source is not None
+        self.found["script"] = {**source, "is_bundled": r.script.samefile(bundled_script())}
+        self.found["r"] = {
+            "version": build.version,
+            "platform": build.platform,
+            "blas": build.blas,
+            "long_double_bits": build.long_double_bits,
+            "probes": build.probes,
+            "is_reference": build.is_reference,
+        }
+        self._add_remarks(r.code)
+        for lines in r.unrun():
+            waiver = self._plan.criteria.waiver_of_lines(lines)
+            if waiver and self._plan.examples:
+                self._waivers[waiver] += 1
+            self.found["unrun"].append(
+                {
+                    "file": lines.file,
+                    "first_line": lines.first_line,
+                    "last_line": lines.last_line,
+                    "function": lines.function,
+                    "text": provenance.as_written(lines.text),
+                    "is_waived": waiver is not None,
+                }
+            )
+
+    def _add_remarks(self, code: Code) -> None:
+        self.found["notes"][:0] = code.notes
+        self.found["doubts"] += map(provenance.without_folders, code.doubts)
+
+    def _take_over(self, counted: Tally) -> None:
+        self._reasons += counted.reasons
+        self._waivers += counted.waivers
+        self.found["notes"] += counted.notes
+
+    def _require_evidence(self, counted: Tally, name: str) -> None:
+        if counted.fits_due and not counted.fits_compared:
+            self.found["doubts"].append(f"There is no fit to compare on {name}.")
+        elif not counted.has_compared:
+            self.found["doubts"].append(f"No function could be compared on {name}.")
+
+    def _note_settings(self, trial: Trial) -> None:
+        """A script may choose them by its input, so the first that differ are kept."""
+        known = self.found["settings"]
+        if trial.theirs.settings and known["r"] in ("", known["python"]):
+            self.found["settings"] = provenance.settings(self._plan.call, trial, self._is_imposed)
+
+    def report(self) -> Report:
+        found, criteria = self.found, self._plan.criteria
+        found["port"] = provenance.source(self._python.code)
+        self._add_remarks(self._python.code)
+        found["notes"] = list(dict.fromkeys(map(provenance.without_folders, found["notes"])))
+        judged = record.parts_of(found)
+        verdict, waived = (conclusion.verdict(found, with_waivers=w) for w in (False, True))
+        causes = [cause for cause in as_causes(self._reasons) if cause["verdict"] == verdict]
+        by_quantity = ({q: e["counts"] for q, e in part["quantities"].items()} for part in judged)
         whole: Record = {
-            "verdict": verdicts.worst(part["verdict"] for part in judged),
+            "verdict": verdict,
+            "accepted": any(
+                conclusion.is_accepted(v, criteria.accepted) for v in (verdict, waived)
+            ),
             "summary": "",
-            "quantities": parts.by_quantity(judged),
+            "verdict_with_waivers": waived,
+            "cause": causes[0] if causes else None,
+            "layers": conclusion.worst_of_each((part["layers"] for part in judged), LAYERS),
+            "quantities": conclusion.worst_of_each(by_quantity, QUANTITIES),
             "format_version": record.FORMAT_VERSION,
             "created": datetime.datetime.now(datetime.UTC).isoformat(timespec="seconds"),
-            "r_source": "live" if self.found["r"] else "recorded",
-            "replay_command": command,
-            "criteria": provenance.criteria(),
+            "r_source": "live" if found["r"] else "recorded",
+            "replay_command": self._plan.command,
+            "criteria": conclusion.as_stated(criteria, self._waivers),
             "environment": provenance.environment(),
-            **self.found,
+            **found,
         }
-        whole["summary"] = sentences.sentence(whole)
+        whole["summary"] = summary.of(whole)
         return Report(record.as_json(whole), self._scripts)

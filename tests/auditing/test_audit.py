@@ -28,7 +28,6 @@ def test_the_default_audit(capsys, r_side, tmp_path):
     record = json.loads(reports(tmp_path)[0])
     assert (done.status, record["verdict"]) == (0, expected_verdict(r_side))
     assert done.out.startswith(record["summary"])
-    assert "% inconclusive" in done.out
     generated = record["generated"]
     assert sum(generated["counts"].values()) == generated["cases"] == 450
     assert generated["counts"]["departure"] == sum(generated["departures"].values()) > 0

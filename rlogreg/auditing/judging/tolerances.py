@@ -16,7 +16,6 @@ from rlogreg.parity import doubles
 ARITHMETIC = 1e-12
 THETA = 1e-6
 FITTED = 1e-6
-INCONCLUSIVE_SHARE = 0.2
 
 # Rounding h costs 1e-16 of the odds, not 1e-12; this allows about ten such roundings.
 _ODDS_WEIGHT = 1e-3

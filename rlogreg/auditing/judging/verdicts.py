@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
-
-from rlogreg.auditing.judging.tolerances import INCONCLUSIVE_SHARE
+from collections.abc import Iterable
 
 IDENTICAL, EQUIVALENT, SAME_OBJECTIVE, INCONCLUSIVE, DIFFERENT = VERDICTS = (
     "identical",
@@ -34,14 +32,3 @@ LAYERS = {
 def worst(verdicts: Iterable[str]) -> str:
     """With nothing to go on, nothing is shown."""
     return max(verdicts, key=VERDICTS.index, default=INCONCLUSIVE)
-
-
-def inconclusive_share(counts: Mapping[str, int]) -> float:
-    return counts.get(INCONCLUSIVE, 0) / max(1, sum(counts.get(name, 0) for name in VERDICTS))
-
-
-def of_generated(counts: Mapping[str, int]) -> str:
-    """Harsh cases magnify rounding, so a few inconclusive ones are expected."""
-    verdict = worst(name for name in VERDICTS if counts.get(name))
-    is_tolerable = 0 < inconclusive_share(counts) < INCONCLUSIVE_SHARE
-    return EQUIVALENT if verdict == INCONCLUSIVE and is_tolerable else verdict

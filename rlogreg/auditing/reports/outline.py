@@ -10,7 +10,11 @@ from rlogreg.auditing.reports.sections import convergence, coverage, method, res
 def of(record: Record) -> list[Block]:
     parts = parts_of(record)
     # Where there are many data sets, those that pass are not shown in detail.
-    found = [example for part in parts if (example := part["example"])]
+    found = [
+        example
+        for part in (record["generated"], *record["data_sets"])
+        if part and (example := part["example"])
+    ]
     shown = [example for example in found if example["cost_paths"] or len(parts) < 3]
     return [
         Heading("rlogreg equivalence audit", 1),

@@ -9,13 +9,13 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from rlogreg.auditing.reports.counting.tally import SPREAD_POWERS
-from rlogreg.auditing.reports.record import CostPaths, Part
+from rlogreg.auditing.reports.record import CostPaths, Judged
 
 _WITH_TOLERANCE = ("cost", "gradient", "theta", "value", "probabilities")
 _BLUE, _ORANGE, _GREEN = "#0072b2", "#d55e00", "#007a5a"
 
 
-def error_spread(parts: list[Part]) -> str:
+def error_spread(parts: list[Judged]) -> str:
     """A grid of counts, because on the reference build every error is zero."""
     bins = ["same bits", *map(str, SPREAD_POWERS)]
     names = [name for name in _WITH_TOLERANCE if any(name in part["quantities"] for part in parts)]

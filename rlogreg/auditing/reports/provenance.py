@@ -9,20 +9,25 @@ from pathlib import Path
 
 from rlogreg import __version__
 from rlogreg.auditing.cases import calls
-from rlogreg.auditing.judging import tolerances
 from rlogreg.auditing.judging.trial import Trial
 from rlogreg.auditing.reports.record import (
-    Criteria,
     Environment,
     File,
     Settings,
+    Source,
 )
+from rlogreg.auditing.sides.interfaces import Code
+from rlogreg.auditing.sides.scripts import bundled_script
 from rlogreg.model.optim_call import OptimCall
 from rlogreg.parity.locating import installed_version
 
 _PACKAGES = ("numpy", "scipy", "numba", "pandas", "pyarrow", "rpy2", "hypothesis", "rdata")
 _VECTOR = re.compile(r"c\([^()]*\)")
-_FOLDERS = re.compile(r"(?<![\w.)\]/<])(?:~|[A-Za-z]:)?/(?:[^/\n'\"]+/)+")
+_ROOT = r"(?<![\w.)\]/<])(?:~|[A-Za-z]:)?/(?! )"
+_FOLDERS = re.compile(rf"""{_ROOT}(?:[^/\n'"]+/)+""")
+_PLAIN_FOLDERS = re.compile(rf"""(?<=['"]){_FOLDERS.pattern}|{_ROOT}(?:[^/\s'"]+/)+""")
+_PACKAGE = Path(__file__).parents[2]
+_SOURCE_SUFFIXES = (".py", ".R", ".jinja")
 
 
 def fingerprint(path: Path) -> File:
@@ -30,26 +35,42 @@ def fingerprint(path: Path) -> File:
         return {"name": path.name, "sha256": hashlib.file_digest(stream, "sha256").hexdigest()}
 
 
+def source(code: Code) -> Source | None:
+    if code.path is None:
+        return None
+    helpers = [fingerprint(path) for path in code.helpers]
+    return {**fingerprint(code.path), "helpers": helpers, "functions": dict(code.functions)}
+
+
+def own_digest(package: Path = _PACKAGE) -> str:
+    """Of rlogreg's code, under the names that its files have once it is installed."""
+    files = {
+        path.relative_to(package).as_posix(): path
+        for path in package.rglob("*")
+        if path.suffix in _SOURCE_SUFFIXES and not path.name.startswith(".")
+    }
+    files.setdefault("reference_r/logistic.R", bundled_script())
+    lines = (f"{fingerprint(files[name])['sha256']}  {name}\n" for name in sorted(files))
+    return hashlib.sha256("".join(lines).encode()).hexdigest()
+
+
 def without_folders(message: str) -> str:
     return _FOLDERS.sub("", message)
+
+
+def as_written(text: str) -> str:
+    """For what a person wrote, where only a folder in quotes can have a space in its name."""
+    return _PLAIN_FOLDERS.sub("", text)
 
 
 def environment() -> Environment:
     return {
         "rlogreg": __version__,
+        "source_sha256": own_digest(),
         "python": platform.python_version(),
         "platform": f"{platform.system()} {platform.machine()}",
         "c_library": " ".join(platform.libc_ver()).strip() or "unknown",
         "packages": {name: version for name in _PACKAGES if (version := installed_version(name))},
-    }
-
-
-def criteria() -> Criteria:
-    return {
-        "arithmetic": tolerances.ARITHMETIC,
-        "theta": tolerances.THETA,
-        "fitted": tolerances.FITTED,
-        "inconclusive_share": tolerances.INCONCLUSIVE_SHARE,
     }
 
 

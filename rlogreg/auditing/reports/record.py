@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import math
-from typing import Any, Literal, NotRequired, TypeAlias, TypedDict
+from collections import Counter
+from collections.abc import Iterable
+from typing import Any, Literal, TypeAlias, TypedDict
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 Number: TypeAlias = float | Literal["NaN", "Inf", "-Inf"]
 """JSON has no NaN or infinity, so they become R's words for them."""
@@ -17,18 +19,27 @@ class File(TypedDict):
     sha256: str
 
 
-class Script(File):
+class Source(File):
+    """A script or a team's port."""
+
+    helpers: list[File]
+    """The files that it sources or imports."""
+    functions: dict[str, str]
+    """Its own name for each of the four functions that it has."""
+
+
+class Script(Source):
     is_bundled: bool
 
 
 class DataFile(File):
     target: str
     features: list[str]
-    formula: NotRequired[str | None]
+    formula: str | None
     """As R was given it."""
-    scale: NotRequired[bool]
-    positive: NotRequired[str | None]
-    rows_dropped: NotRequired[int]
+    scale: bool
+    positive: str | None
+    rows_dropped: int
 
 
 class Build(TypedDict):
@@ -42,23 +53,34 @@ class Build(TypedDict):
 
 class Environment(TypedDict):
     rlogreg: str
+    source_sha256: str
     python: str
     platform: str
     c_library: str
     packages: dict[str, str]
 
 
+class Waiver(TypedDict):
+    kind: str
+    subject: str
+    reason: str
+    used: int
+    """For so many cases, or places in the script."""
+
+
 class Criteria(TypedDict):
     arithmetic: float
     theta: float
     fitted: float
-    inconclusive_share: float
+    minimum: float
+    accepted: list[str]
+    waivers: list[Waiver]
 
 
 class Settings(TypedDict):
     python: str
     r: str
-    is_imposed: NotRequired[bool]
+    is_imposed: bool
     """Whether the audit put its settings into the call, which it does only to its own script."""
 
 
@@ -74,6 +96,7 @@ class Quantity(TypedDict):
     verdict: str
     counts: Counts  # by verdict
     worst: dict[str, WorstError]  # by measure
+    explained: int  # of the inconclusive ones, by the replay
     spread: Counts  # by the power of ten of error over tolerance
     note: str
 
@@ -87,7 +110,10 @@ class Values(TypedDict):
 
 class CostPaths(TypedDict):
     python: list[Number]
+    """Empty for a team's port, whose optimiser is not watched."""
     r: list[Number]
+    python_end: Number
+    """The cost at the port's theta."""
 
 
 Example = TypedDict(
@@ -100,7 +126,8 @@ Example = TypedDict(
         "lambda": float,
         "values": Values,
         "cost_paths": list[CostPaths],
-        "features": NotRequired[list[str] | None],
+        "features": list[str] | None,
+        "notes": dict[str, str],  # on each quantity that does not pass
     },
 )
 Convergence = TypedDict(
@@ -115,38 +142,79 @@ Convergence = TypedDict(
 )
 
 
-class _Judged(TypedDict):
+class Cause(TypedDict):
+    """Why some cases do not pass. A case has one cause: that in its first layer to go wrong."""
+
+    verdict: str
+    layer: str
+    quantity: str
+    text: str
+    is_waived: bool
+    cases: int
+
+
+class Gaps(TypedDict):
+    """The cases that are inconclusive only through what the replay traces to rounding."""
+
+    cases: int
+    largest: dict[str, Number]  # absolute error, by quantity
+
+
+class AboveMinimum(TypedDict):
+    """Where the port has another optimiser: each side's highest cost above the minimum."""
+
+    fits: int
+    python: Number
+    r: Number
+
+
+class Judged(TypedDict):
     name: str
     verdict: str
+    verdict_with_waivers: str
+    cases: int
+    counts: Counts
+    """Each case once: by its verdict, or as a departure, without a fit or too hard."""
+    layers: dict[str, Counts]
+    """The cases that were compared in each layer, by their worst verdict there."""
+    causes: list[Cause]
+    explained: Gaps
     departures: Counts
-    shared_failures: NotRequired[Counts]
+    shared_failures: Counts
     """Cases on which both optimisers gave up, by their common reason."""
+    above_minimum: AboveMinimum | None
+    stops: Counts
+    """R's fits, by how they ended."""
     quantities: dict[str, Quantity]
 
 
-class GeneratedPart(_Judged):
+class GeneratedPart(Judged):
     seed: int
     sha256: str
-    cases: int
-    counts: Counts
     inconclusive_share: float
     kinds: dict[str, Counts]
-    stops: Counts
     example: Example | None
 
 
-class DataPart(_Judged):
+class DataPart(Judged):
     example: Example
     convergence: list[Convergence]
-
-
-Part: TypeAlias = GeneratedPart | DataPart
 
 
 class RefusedInput(TypedDict):
     input: str
     r: str
     port: str
+    verdict: str
+
+
+class UnrunLines(TypedDict):
+    file: str
+    first_line: int
+    last_line: int
+    function: str
+    text: str
+    is_waived: bool
 
 
 class Failure(TypedDict):
@@ -162,18 +230,31 @@ class Findings(TypedDict):
 
     script: Script | None
     saved_result: File | None
+    port: Source | None
+    """None for rlogreg itself."""
+    config: File | None
     data: DataFile | None
     r: Build | None
     settings: Settings
     generated: GeneratedPart | None
     data_sets: list[DataPart]
+    refusals: Judged | None
     refused_inputs: list[RefusedInput]
     failures: list[Failure]
+    unrun: list[UnrunLines]
+    doubts: list[str]
+    """Whole sentences, each of which keeps the audit from passing."""
+    notes: list[str]
+    """Whole sentences on what does not."""
 
 
 class Record(Findings):
     verdict: str
+    accepted: bool
     summary: str
+    verdict_with_waivers: str
+    cause: Cause | None
+    layers: dict[str, str]
     quantities: dict[str, str]
     format_version: int
     created: str
@@ -183,10 +264,14 @@ class Record(Findings):
     environment: Environment
 
 
-def parts_of(findings: Findings) -> list[Part]:
-    """The generated cases, if there are any, and then each data set."""
-    generated = findings["generated"]
-    return [*([generated] if generated else []), *findings["data_sets"]]
+def parts_of(findings: Findings) -> list[Judged]:
+    """The generated cases, each data set and the bad inputs, as far as there are any."""
+    parts = findings["generated"], *findings["data_sets"], findings["refusals"]
+    return [part for part in parts if part]
+
+
+def total(counts: Iterable[Counts]) -> Counter[str]:
+    return sum(map(Counter, counts), Counter())
 
 
 def judged_file(findings: Findings) -> File:

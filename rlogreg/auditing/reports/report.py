@@ -11,7 +11,6 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from rlogreg.auditing.judging.verdicts import PASSING
 from rlogreg.auditing.reports.blocks import Plot
 from rlogreg.auditing.reports.record import Record
 from rlogreg.auditing.sides.observation import QUANTITIES
@@ -38,7 +37,7 @@ _CONTENTS = {
 
 @dataclass(frozen=True)
 class Report:
-    """The result of `audit`. It is true if the audit passed, and prints as one sentence.
+    """The result of `audit`. It is true if the audit passed, and prints as its summary.
 
     Attributes
     ----------
@@ -53,7 +52,7 @@ class Report:
 
     @property
     def verdict(self) -> str:
-        """One of "identical", "equivalent", "inconclusive" or "different"."""
+        """One of "identical", "equivalent", "same objective", "inconclusive" or "different"."""
         return self.record["verdict"]
 
     @property
@@ -63,8 +62,8 @@ class Report:
 
     @property
     def passed(self) -> bool:
-        """Whether the verdict is "identical" or "equivalent"."""
-        return self.verdict in PASSING
+        """Whether the criteria accept the verdict: by default, "identical" or "equivalent"."""
+        return self.record["accepted"]
 
     def __bool__(self) -> bool:
         return self.passed

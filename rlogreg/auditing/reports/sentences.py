@@ -2,58 +2,61 @@
 
 from __future__ import annotations
 
-from rlogreg.auditing.judging.verdicts import (
-    DEPARTURE,
-    DIFFERENT,
-    EQUIVALENT,
-    IDENTICAL,
-    INCONCLUSIVE,
-    NO_FIT,
-)
-from rlogreg.auditing.reports.record import (
-    DataPart,
-    Part,
-    Record,
-    judged_file,
-    parts_of,
-)
+import math
+from collections.abc import Iterator, Sequence
+
+from rlogreg.auditing.reports.record import DataPart, Gaps, Record, UnrunLines, parts_of
+from rlogreg.auditing.sides.observation import FUNCTIONS
 from rlogreg.model import distance
 from rlogreg.model.outcome import Stop
 
+_GAP_IN = {"theta": "a coefficient", "probabilities": "a probability"}
 
-def sentence(record: Record) -> str:
-    """The verdict in words."""
-    generated, data_sets = record["generated"], record["data_sets"]
-    judged = judged_file(record)["name"]
-    if record["settings"].get("is_imposed"):
-        judged += " under the given settings of optim"
-    scope = []
-    if generated:
-        left_out = sum(generated["counts"].get(outcome, 0) for outcome in (DEPARTURE, NO_FIT))
-        scope.append(f"{generated['cases'] - left_out:,} generated cases")
-    if data_sets:
-        fitted = sum(not part.get("shared_failures") for part in data_sets)
-        scope.append(data_sets[0]["name"] if len(data_sets) == 1 else f"{fitted} fits of real data")
-    subject = f"on {' and '.join(scope)}, rlogreg"
-    named = ", ".join(
-        name for name, verdict in record["quantities"].items() if verdict == record["verdict"]
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def joined(items: Sequence[str], word: str = "and") -> str:
+    return f" {word} ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+
+
+def python_name(record: Record) -> str:
+    return record["port"]["name"] if record["port"] else "rlogreg"
+
+
+def place(lines: UnrunLines) -> str:
+    """As a waiver names it."""
+    first, last = lines["first_line"], lines["last_line"]
+    return f"{lines['file']}:{first}" + (f"-{last}" if last > first else "")
+
+
+def absent_functions(record: Record) -> Iterator[str]:
+    for source in (record["script"], record["port"]):
+        if source and (absent := [name for name in FUNCTIONS if name not in source["functions"]]):
+            yield f"{source['name']} has no {joined(absent, 'or')} to audit."
+
+
+def explained_gaps(gaps: Gaps) -> str:
+    sizes = [f"{float(error):.2g} in {_GAP_IN[name]}" for name, error in gaps["largest"].items()]
+    worst = f" (at worst {joined(sizes)})" if sizes else ""
+    return (
+        f"the replay traces to rounding the gaps beyond the tolerances in "
+        f"{counted(gaps['cases'], 'case')}{worst}"
     )
-    if any(map(_has_no_fit, parts_of(record))):
-        unshown = ": both optimisers give up for the same reason, which leaves no fit to compare."
-    else:
-        unshown = f" in {named}, although only rounding separates the two." if named else "."
-    return {
-        IDENTICAL: f"Identical: {subject} gives the same bits as {judged}.",
-        EQUIVALENT: f"Equivalent: {subject} agrees with {judged} "
-        "within the stated criteria, though not in every bit.",
-        INCONCLUSIVE: f"Inconclusive: {subject} is not shown to agree with {judged}{unshown}",
-        DIFFERENT: f"Different: {subject} disagrees with {judged} in {named}.",
-    }[record["verdict"]]
 
 
-def _has_no_fit(part: Part) -> bool:
-    is_compared = "value" in part["quantities"]
-    return part["verdict"] == INCONCLUSIVE and bool(part.get("shared_failures")) and not is_compared
+def above_minimum(record: Record) -> str:
+    """Empty unless the port has another optimiser than R's."""
+    found = [each for part in parts_of(record) if (each := part["above_minimum"])]
+    ours, theirs = (
+        max((gap for gap in map(float, gaps) if not math.isnan(gap)), default=None)
+        for gaps in ([each["python"] for each in found], [each["r"] for each in found])
+    )
+    if ours is None:
+        return ""
+    of_r = "" if theirs is None else f", and R's up to {theirs:.2g}"
+    return f"the port's fits end up to {ours:.2g} above the minimum cost{of_r}"
 
 
 def settings_sentence(record: Record) -> str:

@@ -27,7 +27,7 @@ def run(out: Path, **arguments: Any) -> bool:
     if generated := record["generated"]:
         counts = generated["counts"]
         lines.append(
-            f"{generated['cases']:,} cases: {generated['inconclusive_share']:.1%} inconclusive, "
+            f"{generated['cases']:,} cases: {counts.get('inconclusive', 0):,} inconclusive, "
             f"{counts.get(DEPARTURE, 0):,} documented departures."
         )
         if NO_FIT in counts:

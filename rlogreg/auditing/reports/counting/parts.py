@@ -4,57 +4,33 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from rlogreg.auditing.judging import verdicts
-from rlogreg.auditing.judging.findings import Finding, Judgement
+from rlogreg.auditing.judging.findings import Finding
 from rlogreg.auditing.judging.trial import Trial
-from rlogreg.auditing.reports.counting import tally
-from rlogreg.auditing.reports.record import (
-    DataPart,
-    Example,
-    GeneratedPart,
-    Part,
-)
+from rlogreg.auditing.judging.verdicts import INCONCLUSIVE, VERDICTS
+from rlogreg.auditing.reports.counting import examples, r_fits
+from rlogreg.auditing.reports.counting.tally import Tally
+from rlogreg.auditing.reports.record import DataPart, Example, GeneratedPart
 from rlogreg.auditing.sides.interfaces import PythonSide
 
 
-def generated_part(
-    python: PythonSide, counted: tally.Tally, seed: int, digest: str
-) -> GeneratedPart:
-    quantities = counted.quantities(generated=True)
-    # A departure is no pass, but what it leaves comparable can still spoil the verdict.
-    found = [verdicts.of_generated(counted.verdicts), *(q["verdict"] for q in quantities.values())]
+def generated_part(python: PythonSide, counted: Tally, seed: int, digest: str) -> GeneratedPart:
+    featured, outcomes = counted.featured, counted.outcomes
+    judged = sum(outcomes[verdict] for verdict in VERDICTS)
     return {
-        "name": "generated cases",
-        "verdict": verdicts.worst(found),
+        **counted.as_part("generated cases"),
         "seed": seed,
         "sha256": digest,
-        "cases": counted.verdicts.total(),
-        "counts": dict(counted.verdicts),
-        "inconclusive_share": verdicts.inconclusive_share(counted.verdicts),
+        "inconclusive_share": outcomes[INCONCLUSIVE] / max(judged, 1),
         "kinds": {kind: dict(counts) for kind, counts in sorted(counted.kinds.items())},
-        "departures": dict(counted.departures),
-        "shared_failures": dict(counted.shared_failures),
-        "stops": dict(counted.stops.most_common()),
-        "quantities": quantities,
-        "example": _example(python, *counted.featured) if counted.featured else None,
+        "example": featured and examples.example(python, featured.name, featured.trial),
     }
 
 
-def data_part(
-    python: PythonSide, name: str, trial: Trial, features: list[str] | None, *, plotted: bool
-) -> DataPart:
-    counted = tally.Tally()
-    # One data set has to get a verdict, so a departure is noted beside it.
-    departure, failure = trial.judgement.departure, trial.judgement.shared_failure
-    counted.add(name, trial._replace(judgement=Judgement(trial.judgement.findings)))
+def data_part(counted: Tally, trial: Trial, example: Example) -> DataPart:
     return {
-        "name": name,
-        "verdict": verdicts.worst(counted.verdicts),
-        "departures": {departure: 1} if departure else {},
-        "shared_failures": {failure: 1} if failure else {},
-        "quantities": counted.quantities(generated=False),
-        "example": {**_example(python, name, trial, plotted), "features": features},
-        "convergence": tally.convergence(trial),
+        **counted.as_part(example["name"]),
+        "example": example,
+        "convergence": r_fits.convergence(trial),
     }
 
 
@@ -63,27 +39,6 @@ def needing_a_fit(trial: Trial) -> Trial:
     judgement = trial.judgement
     if not judgement.shared_failure:
         return trial
-    note = f"both optimisers give up, because {judgement.shared_failure}"
-    findings = {**judgement.findings, "theta": Finding(verdicts.INCONCLUSIVE, note=note)}
+    cause = f"there is no fit to compare, because {judgement.shared_failure}"
+    findings = {**judgement.findings, "theta": Finding(INCONCLUSIVE, cause=cause)}
     return trial._replace(judgement=replace(judgement, findings=findings))
-
-
-def _example(python: PythonSide, name: str, trial: Trial, plotted: bool = True) -> Example:
-    rows, columns = trial.case.X.shape
-    return {
-        "name": name,
-        "rows": rows,
-        "feature_count": columns,
-        "fits": trial.case.fit_count,
-        "lambda": trial.case.Lambda,
-        "values": tally.side_by_side(trial),
-        "cost_paths": tally.cost_paths(python, trial) if plotted else [],
-    }
-
-
-def by_quantity(parts: list[Part]) -> dict[str, str]:
-    found: dict[str, list[str]] = {}
-    for part in parts:
-        for name, entry in part["quantities"].items():
-            found.setdefault(name, []).append(entry["verdict"])
-    return {name: verdicts.worst(each) for name, each in found.items()}

@@ -4,34 +4,53 @@ from __future__ import annotations
 
 import math
 from collections import Counter, defaultdict
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from rlogreg.arrays import Floats
-from rlogreg.auditing.cases.case import Case
-from rlogreg.auditing.judging import tolerances, verdicts
-from rlogreg.auditing.judging.findings import Finding
-from rlogreg.auditing.judging.tolerances import excess
+from rlogreg.auditing.judging import verdicts
+from rlogreg.auditing.judging.criteria import Waiver
+from rlogreg.auditing.judging.findings import Finding, Judgement
 from rlogreg.auditing.judging.trial import Trial
-from rlogreg.auditing.judging.verdicts import DEPARTURE, DIFFERENT, IDENTICAL, NO_FIT, VERDICTS
+from rlogreg.auditing.judging.verdicts import (
+    DEPARTURE,
+    DIFFERENT,
+    IDENTICAL,
+    INCONCLUSIVE,
+    LAYERS,
+    NO_FIT,
+    PASSING,
+    SAME_OBJECTIVE,
+    TOO_HARD,
+    VERDICTS,
+)
+from rlogreg.auditing.reports.counting import examples, r_fits
 from rlogreg.auditing.reports.provenance import without_folders
-from rlogreg.auditing.reports.record import Convergence, CostPaths, Quantity, Values, WorstError
-from rlogreg.auditing.sides.interfaces import PythonSide
-from rlogreg.auditing.sides.observation import QUANTITIES, Observation
-from rlogreg.errors import InputError
-from rlogreg.model import distance, training
-from rlogreg.model.optim_call import OptimCall
-from rlogreg.model.outcome import Stop
+from rlogreg.auditing.reports.record import AboveMinimum, Cause, Judged, Quantity, WorstError
+from rlogreg.auditing.sides.observation import QUANTITIES
 
 SPREAD_POWERS = range(-8, 5)
 """Bins of error over tolerance: up to that power of ten, and in the last anything more."""
-_PLOTTED_FITS = 3
-_UNKNOWN = "not diagnosed"
-_STOPS_BY_CODE = {1: str(Stop.CAP), 10: str(Stop.DEGENERATE)}
+_LAYER_OF = {quantity: layer for layer, names in LAYERS.items() for quantity in names}
+
+
+class Reason(NamedTuple):
+    """A Cause without its count."""
+
+    verdict: str
+    layer: str
+    quantity: str
+    text: str
+    is_waived: bool
+
+    @property
+    def rank(self) -> tuple[int, bool, int]:
+        """Lowest for the one that a reader must hear of first."""
+        return -VERDICTS.index(self.verdict), self.is_waived, list(LAYERS).index(self.layer)
 
 
 class Featured(NamedTuple):
+    interest: tuple[float, ...]
     name: str
     trial: Trial
 
@@ -39,171 +58,225 @@ class Featured(NamedTuple):
 class Tally:
     """Counts and worst errors over any number of trials."""
 
-    def __init__(self) -> None:
-        self.verdicts: Counter[str] = Counter()
-        self.departures: Counter[str] = Counter()
-        self.shared_failures: Counter[str] = Counter()
-        self.stops: Counter[str] = Counter()
+    def __init__(self, *, is_generated: bool = False) -> None:
+        self._is_generated = is_generated
+        self.outcomes: Counter[str] = Counter()
         self.kinds: dict[str, Counter[str]] = defaultdict(Counter)
-        self.failures: dict[str, Trial] = {}
-        """The first different trial for each quantity that is the first to go wrong in one."""
-        self.featured: Featured | None = None
-        self._counts: dict[str, Counter[str]] = defaultdict(Counter)
-        self._spread: dict[str, Counter[str]] = defaultdict(Counter)
-        self._worst: dict[str, dict[str, WorstError]] = defaultdict(dict)
-        self._notes: dict[str, str] = {}
-        """For each quantity, on the first of its worst findings."""
+        self.reasons: Counter[Reason] = Counter()
+        self.waivers: Counter[Waiver] = Counter()
+        self.notes: dict[str, None] = {}
+        self.fits_due = self.fits_compared = 0
+        """Both in cases."""
+        self._verdict = self._verdict_with_waivers = IDENTICAL
+        self._departures: Counter[str] = Counter()
+        self._shared_failures: Counter[str] = Counter()
+        self._stops: Counter[str] = Counter()
+        self._layers: dict[str, Counter[str]] = defaultdict(Counter)
+        self._quantities: dict[str, _QuantityTally] = defaultdict(_QuantityTally)
+        self._explained = 0
+        self._largest_gaps: dict[str, float] = {}
+        self._above_minimum: list[tuple[float, float]] = []
+        self._featured: dict[Reason | None, Featured] = {}
+        self._smallest: dict[Reason, Trial] = {}
 
     def add(self, name: str, trial: Trial) -> None:
-        judgement = trial.judgement
-        self.verdicts[judgement.verdict] += 1
+        judgement, outcome = trial.judgement, _outcome(trial.judgement)
+        self._add_verdicts(judgement)
+        self.outcomes[outcome] += 1
         for kind in trial.case.kinds:
-            self.kinds[kind][judgement.verdict] += 1
+            self.kinds[kind][outcome] += 1
+        if outcome == DEPARTURE:
+            self._departures[judgement.departure] += 1
+        elif outcome == NO_FIT:
+            self._shared_failures[judgement.shared_failure] += 1
+        if not judgement.is_too_hard:
+            self._above_minimum += judgement.above_minimum
         for quantity, finding in judgement.findings.items():
-            self._add_finding(name, quantity, finding)
-        if judgement.verdict == DEPARTURE:
-            self.departures[judgement.departure] += 1
-            return
-        if judgement.verdict == NO_FIT:
-            self.shared_failures[judgement.shared_failure] += 1
-            return
-        self.stops.update(r_stops(trial))
-        if different := judgement.having(DIFFERENT):
-            self.failures.setdefault(different[0], trial)
-        if self.featured is None or _interest(trial) > _interest(self.featured.trial):
-            self.featured = Featured(name, trial)
+            self._quantities[quantity].add(name, finding)
+        self.notes.update(dict.fromkeys(judgement.notes))
+        if "refusals" not in judgement.findings:
+            self._stops.update(r_fits.stops(trial))
+        self.fits_due += trial.case.is_fitted
+        self.fits_compared += _has_a_fit_compared(trial)
 
-    def _add_finding(self, name: str, quantity: str, finding: Finding) -> None:
-        so_far = verdicts.worst([IDENTICAL, *self._counts[quantity]])
-        if VERDICTS.index(finding.verdict) > VERDICTS.index(so_far):
-            self._notes[quantity] = without_folders(f"{name}: {finding.note}")  # R may name files
-        self._counts[quantity][finding.verdict] += 1
+        reason = self._reason(judgement)
+        if reason:
+            self.reasons[reason] += 1
+        if outcome == INCONCLUSIVE and _is_explained(judgement):
+            self._add_gap(judgement)
+        if reason and reason.verdict == DIFFERENT:
+            smallest = self._smallest.get(reason, trial)
+            self._smallest[reason] = min(smallest, trial, key=lambda each: each.case.X.size)
+        if self._is_generated and (reason or outcome in VERDICTS):
+            found = Featured(examples.interest(trial), name, trial)
+            known = self._featured.get(reason, found)
+            self._featured[reason] = max(known, found, key=lambda each: each.interest)
+
+    def _add_verdicts(self, judgement: Judgement) -> None:
+        as_found, waived = (
+            judgement.overall(is_generated=self._is_generated, with_waivers=with_waivers)
+            for with_waivers in (False, True)
+        )
+        self._verdict = verdicts.worst([self._verdict, as_found])
+        self._verdict_with_waivers = verdicts.worst([self._verdict_with_waivers, waived])
+        counting = self._counting(judgement).values()
+        self.waivers.update({finding.waiver for finding in counting if finding.waiver})
+        for layer, names in LAYERS.items():
+            if found := [judgement.findings[q].verdict for q in names if q in judgement.findings]:
+                self._layers[layer][verdicts.worst(found)] += 1
+
+    def _counting(self, judgement: Judgement) -> dict[str, Finding]:
+        """The findings that count against a pass."""
+        return {
+            quantity: finding
+            for quantity, finding in judgement.findings.items()
+            if finding.verdict not in PASSING and not (self._is_generated and finding.is_explained)
+        }
+
+    def _reason(self, judgement: Judgement) -> Reason | None:
+        reasons = (
+            Reason(
+                finding.verdict,
+                _LAYER_OF[quantity],
+                quantity,
+                without_folders(finding.cause) or f"{quantity} is not the same",
+                finding.waiver is not None,
+            )
+            for quantity, finding in self._counting(judgement).items()
+        )
+        return min(reasons, key=lambda reason: reason.rank, default=None)
+
+    def _add_gap(self, judgement: Judgement) -> None:
+        self._explained += 1
+        for quantity in ("theta", "probabilities"):
+            finding = judgement.findings.get(quantity)
+            if finding and (worst := finding.worst.get("absolute")):
+                self._largest_gaps[quantity] = max(worst.error, self._largest_gaps.get(quantity, 0))
+
+    @property
+    def has_compared(self) -> bool:
+        """Whether any function's result was, and not only the data."""
+        return bool(set(self._layers) - {"data"})
+
+    @property
+    def featured(self) -> Featured | None:
+        """It shows the main cause, if there is any."""
+        return self._featured.get(next(iter(in_order(self.reasons)), None))
+
+    @property
+    def failures(self) -> dict[str, Trial]:
+        """A small different trial for each quantity that is the first to go wrong in one."""
+        found: dict[str, Trial] = {}
+        for reason in in_order(self.reasons):
+            if reason in self._smallest:
+                found.setdefault(reason.quantity, self._smallest[reason])
+        return found
+
+    def as_part(self, name: str) -> Judged:
+        return {
+            "name": name,
+            "verdict": self._verdict,
+            "verdict_with_waivers": self._verdict_with_waivers,
+            "cases": self.outcomes.total(),
+            "counts": dict(self.outcomes),
+            "layers": {name: dict(self._layers[name]) for name in LAYERS if name in self._layers},
+            "causes": as_causes(self.reasons),
+            "explained": {"cases": self._explained, "largest": dict(self._largest_gaps)},
+            "departures": dict(self._departures),
+            "shared_failures": dict(self._shared_failures),
+            "above_minimum": _furthest(self._above_minimum),
+            "stops": dict(self._stops.most_common()),
+            "quantities": {
+                name: self._quantities[name].as_entry()
+                for name in QUANTITIES
+                if name in self._quantities
+            },
+        }
+
+
+class _QuantityTally:
+    def __init__(self) -> None:
+        self._counts: Counter[str] = Counter()
+        self._spread: Counter[str] = Counter()
+        self._worst: dict[str, WorstError] = {}
+        self._explained = 0
+        self._note, self._noted = "", (0, False)
+        """On the first of the worst findings, and how bad that is."""
+
+    def add(self, name: str, finding: Finding) -> None:
+        self._counts[finding.verdict] += 1
+        self._explained += finding.is_explained
+        badness = VERDICTS.index(finding.verdict), not finding.is_explained
+        if finding.verdict != IDENTICAL and badness > self._noted:
+            self._note, self._noted = f"{name}: {examples.note_on(finding)}", badness
         if finding.verdict == IDENTICAL:
-            self._spread[quantity]["same bits"] += 1
+            self._spread["same bits"] += 1
         elif finding.excess is not None:
             clipped = min(max(finding.excess, 10.0 ** SPREAD_POWERS[0]), 10.0 ** SPREAD_POWERS[-1])
-            self._spread[quantity][str(math.ceil(math.log10(clipped)))] += 1
+            self._spread[str(math.ceil(math.log10(clipped)))] += 1
         for measure, worst in finding.worst.items():
-            known = self._worst[quantity].get(measure)
+            known = self._worst.get(measure)
             if known is None or worst.error >= float(known["error"]):
-                position = [i + 1 for i in worst.index]
-                self._worst[quantity][measure] = {
+                self._worst[measure] = {
                     "error": worst.error,
                     "case": name,
-                    "position": position,
+                    "position": [i + 1 for i in worst.index],
                     "python": worst.python,
                     "r": worst.r,
                 }
 
-    def quantities(self, *, generated: bool) -> dict[str, Quantity]:
+    def as_entry(self) -> Quantity:
         return {
-            quantity: {
-                "verdict": verdicts.of_generated(counts) if generated else verdicts.worst(counts),
-                "counts": dict(counts),
-                "worst": self._worst[quantity],
-                "spread": dict(self._spread[quantity]),
-                "note": self._notes.get(quantity, ""),
-            }
-            for quantity in QUANTITIES
-            if (counts := self._counts.get(quantity))
+            "verdict": verdicts.worst(self._counts),
+            "counts": dict(self._counts),
+            "worst": self._worst,
+            "explained": self._explained,
+            "spread": dict(self._spread),
+            "note": self._note,
         }
 
 
-def _interest(trial: Trial) -> tuple[int, bool]:
-    """The case to show is the first of the worst, and if all is well an ordinary one."""
-    is_ordinary = (
-        trial.case.is_one_vs_all and 1 < trial.case.fit_count < 4 and len(trial.case.X) > 20
-    )
-    return VERDICTS.index(trial.judgement.verdict), is_ordinary
+def in_order(reasons: Counter[Reason]) -> list[Reason]:
+    return sorted(reasons, key=lambda reason: (reason.rank, -reasons[reason]))
 
 
-def r_stops(trial: Trial) -> list[str]:
-    """How R's fits ended. Where R's theta and code are ours, so is the diagnosis."""
-    ours, theirs = trial.ours.values, trial.theirs.values
-    if "theta" not in ours or "theta" not in theirs:
-        return []
-    theta, codes, stops = theirs["theta"], theirs.get("code", ()), []
-    is_comparable = _is_comparable(trial)
-    for k in range(len(theta)):
-        code = codes[k] if len(codes) == len(theta) else None
-        if is_comparable and code in (None, ours["code"][k]) and _agree(ours["theta"][k], theta[k]):
-            stops.append(trial.ours.stops[k])
-        elif code:
-            stops.append(_STOPS_BY_CODE.get(code, _UNKNOWN))
-        else:
-            stops.append(_diagnosed(trial.case, k, theta[k]) if is_comparable else _UNKNOWN)
-    return stops
-
-
-def _is_comparable(trial: Trial) -> bool:
-    """Whether R has a finite theta for the same classes and features."""
-    ours, theirs = trial.ours.values, trial.theirs.values
-    return (
-        "theta" in ours
-        and "theta" in theirs
-        and ours.get("classes") == theirs.get("classes")
-        and ours["theta"].shape == theirs["theta"].shape
-        and bool(np.isfinite(theirs["theta"]).all())
-    )
-
-
-def _agree(ours: Floats, theirs: Floats) -> bool:
-    return bool((excess(ours, theirs, tolerances.THETA * np.abs(theirs).max()) <= 1).all())
-
-
-def _diagnosed(case: Case, k: int, theta: Floats) -> str:
-    """A fit that starts at theta and may take no step is judged where it stands."""
-    staying = OptimCall(control={"maxit": 0.0}, start=tuple(theta.tolist()))
-    try:
-        return str(training.train_one(case.X, case.target(k), case.Lambda, "r", staying)[1].stop)
-    except InputError:
-        return _UNKNOWN
-
-
-def side_by_side(trial: Trial) -> Values:
-    def shown(side: Observation) -> dict[str, Any]:
-        per_row = ("probabilities", "Final")
-        return {
-            q: np.asarray(v, object).tolist() for q, v in side.values.items() if q not in per_row
-        }
-
-    return {"python": shown(trial.ours), "r": shown(trial.theirs)}
-
-
-def cost_paths(python: PythonSide, trial: Trial) -> list[CostPaths]:
-    """Every cost that each side's optimiser saw, for the first fits."""
-    if "theta" not in trial.ours.values:
-        return []
-    paths = trial.theirs.paths
+def as_causes(reasons: Counter[Reason]) -> list[Cause]:
     return [
         {
-            "python": python.trace(trial.case, k).costs.tolist(),
-            "r": paths[k].costs.tolist() if k < len(paths) else [],
+            "verdict": reason.verdict,
+            "layer": reason.layer,
+            "quantity": reason.quantity,
+            "text": reason.text,
+            "is_waived": reason.is_waived,
+            "cases": reasons[reason],
         }
-        for k in range(min(trial.case.fit_count, _PLOTTED_FITS))
+        for reason in in_order(reasons)
     ]
 
 
-def convergence(trial: Trial) -> list[Convergence]:
-    """How far R's own theta is from the optimum; empty if it is no theta for this data."""
-    case, theirs = trial.case, trial.theirs.values
-    if not _is_comparable(trial):
-        return []
-    if trial.theirs.is_saved and "theta" in trial.judgement.having(DIFFERENT):
-        return []  # it may be the fit of other data, or at another Lambda
-    theta = theirs["theta"]
-    if case.raw is None or case.raw.positive is None:
-        classes, codes = theirs["classes"], case.codes
-    else:
-        classes, codes = [case.raw.positive_name], (case.y == 0).astype(np.int64)
-    far = distance.measure(case.X, codes, theta, case.Lambda, is_binary=not case.is_one_vs_all)
-    return [
-        {
-            "class": name,
-            "stop": stop,
-            "cost_above_optimum": float(far.cost_above_optimum[k]),
-            "labels_changed": int(far.labels_changed[k]),
-            "minimum_exists": far.minimum_exists[k],
-        }
-        for k, (name, stop) in enumerate(zip(classes, r_stops(trial), strict=True))
-    ]
+def _outcome(judgement: Judgement) -> str:
+    """A case that is set aside is still counted for a gap in what it leaves comparable."""
+    if judgement.verdict in (DEPARTURE, NO_FIT, TOO_HARD) and judgement.having(INCONCLUSIVE):
+        return INCONCLUSIVE
+    return judgement.verdict
+
+
+def _is_explained(judgement: Judgement) -> bool:
+    gaps = judgement.having(INCONCLUSIVE)
+    return bool(gaps) and all(judgement.findings[quantity].is_explained for quantity in gaps)
+
+
+def _has_a_fit_compared(trial: Trial) -> bool:
+    for quantity in ("theta", "probabilities", "Final"):
+        finding = trial.judgement.findings.get(quantity)
+        is_on_both = quantity in trial.ours.values and quantity in trial.theirs.values
+        if finding and (is_on_both or finding.verdict == SAME_OBJECTIVE):
+            return True
+    return False
+
+
+def _furthest(gaps: list[tuple[float, float]]) -> AboveMinimum | None:
+    if not gaps:
+        return None
+    python, r = np.fmax.reduce(gaps).tolist()  # NaN is a distance that is not known
+    return {"fits": len(gaps), "python": python, "r": r}

@@ -47,8 +47,7 @@ def scope(record: Record) -> Iterator[Block]:
                 f"Cost and gradient are within {limits['arithmetic']:g} on their error scales, "
                 f"theta within {limits['theta']:g} of the class's largest coefficient, fitted "
                 f"costs and probabilities within {limits['fitted']:g}, and no label differs. "
-                "Generated cases as a whole: none is different, and under "
-                f"{limits['inconclusive_share']:.0%} are inconclusive.",
+                "Generated cases as a whole: the replay explains every gap.",
                 "yes",
             ],
             [

@@ -9,7 +9,7 @@ from rlogreg.auditing.reports.blocks import Block, Heading, Table, Text
 from rlogreg.auditing.reports.record import (
     DataPart,
     Failure,
-    Part,
+    Judged,
     Quantity,
     Record,
 )
@@ -17,12 +17,7 @@ from rlogreg.auditing.reports.record import (
 _MEASURES = {"absolute": "absolute", "relative": "relative", "ulps": "last places"}
 
 
-def results(record: Record, parts: list[Part]) -> Iterator[Block]:
-    if generated := record["generated"]:
-        yield Text(
-            f"{generated['inconclusive_share']:.1%} of the compared generated cases are "
-            "inconclusive."
-        )
+def results(record: Record, parts: list[Judged]) -> Iterator[Block]:
     yield Heading("Results")
     entries = {
         name: [part["quantities"][name] for part in parts if name in part["quantities"]]

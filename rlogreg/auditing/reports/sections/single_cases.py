@@ -7,7 +7,7 @@ from typing import Any
 
 from rlogreg.auditing.reports import plots
 from rlogreg.auditing.reports.blocks import Block, Heading, Plot, Table, Text
-from rlogreg.auditing.reports.record import Example, Part
+from rlogreg.auditing.reports.record import Example, Judged
 
 _MOST_VALUES = 60
 _PER_FIT = {"classes": "class", "value": "value", "counts": "counts", "code": "code"}
@@ -58,7 +58,7 @@ def side_by_side(example: Example) -> Iterator[Block]:
     )
 
 
-def figures(parts: list[Part], shown: list[Example]) -> Iterator[Block]:
+def figures(parts: list[Judged], shown: list[Example]) -> Iterator[Block]:
     yield Heading("Plots")
     yield Plot(
         "plot-errors.svg",

@@ -1,0 +1,153 @@
+"""The sentences that an audit begins with, in the terminal and in each report."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+
+from rlogreg.auditing.judging.verdicts import (
+    DEPARTURE,
+    DIFFERENT,
+    EQUIVALENT,
+    IDENTICAL,
+    INCONCLUSIVE,
+    NO_FIT,
+    PASSING,
+    SAME_OBJECTIVE,
+    TOO_HARD,
+    VERDICTS,
+)
+from rlogreg.auditing.reports import sentences
+from rlogreg.auditing.reports.record import Judged, Record, judged_file, parts_of
+from rlogreg.auditing.reports.sentences import counted, joined
+
+_SET_ASIDE = {
+    DEPARTURE: "departing from R by design",
+    NO_FIT: "without a fit",
+    TOO_HARD: "too hard",
+}
+_PLACES = 3
+
+
+def of(record: Record) -> str:
+    """The first sentence has the verdict and its cause, and what follows is secondary."""
+    verdict = record["verdict"]
+    first = "; ".join(filter(None, [_finding(record), _explained(record), _settings(record)]))
+    rest = [_acceptance(record), *sentences.absent_functions(record), _set_aside(record)]
+    return " ".join([f"{verdict.capitalize()}: {first}.", *filter(None, rest)])
+
+
+def _finding(record: Record) -> str:
+    verdict, cause = record["verdict"], record["cause"]
+    python, r = sentences.python_name(record), judged_file(record)["name"]
+    if record["settings"]["is_imposed"]:
+        r += " under the given settings of optim"
+    if verdict == DIFFERENT:
+        assert cause is not None
+        where = _scope(record, lambda part: _having(part, DIFFERENT))
+        return (
+            f"on {where}, {python} disagrees with {r}, first in the {cause['layer']} layer: "
+            f"{cause['text']}"
+        )
+    if verdict == INCONCLUSIVE:
+        return f"{python} is not shown to agree with {r}, because {', and '.join(_gaps(record))}"
+    subject = f"on {_scope(record, _compared)}, {python}"
+    if verdict == IDENTICAL:
+        return f"{subject} gives the same bits as {r}"
+    if verdict == SAME_OBJECTIVE:
+        distances = sentences.above_minimum(record)
+        return f"{subject} has the objective of {r}, but not its numbers" + (
+            f": {distances}" if distances else ""
+        )
+    if record["generated"] and record["generated"]["explained"]["cases"]:
+        return f"{subject} agrees with {r} apart from rounding"
+    return f"{subject} agrees with {r} within the tolerances, though not in every bit"
+
+
+def _compared(part: Judged) -> int:
+    return sum(part["counts"].get(verdict, 0) for verdict in VERDICTS)
+
+
+def _having(part: Judged, verdict: str) -> int:
+    return sum(cause["cases"] for cause in part["causes"] if cause["verdict"] == verdict)
+
+
+def _scope(record: Record, count: Callable[[Judged], int]) -> str:
+    """Such as "16 of 57 generated cases and iris.csv at Lambda 1"."""
+
+    def share(parts: list[Judged], noun: str) -> list[str]:
+        some, whole = sum(map(count, parts)), sum(part["cases"] for part in parts)
+        if not some:
+            return []
+        return [
+            ("" if some == whole and count is _compared else f"{some:,} of ") + counted(whole, noun)
+        ]
+
+    data_sets: list[Judged] = [*record["data_sets"]]
+    found = share([record["generated"]], "generated case") if record["generated"] else []
+    if record["data"]:
+        own = data_sets.pop(0)
+        found += [own["name"]] if count(own) else []
+    found += share(data_sets, "public case")
+    if record["refusals"] and count is not _compared:
+        found += share([record["refusals"]], "bad input")
+    return joined(found)
+
+
+def _gaps(record: Record) -> Iterator[str]:
+    """Each reason for which an audit is inconclusive."""
+    if cause := record["cause"]:
+        where = _scope(record, lambda part: _having(part, INCONCLUSIVE))
+        yield f"on {where} {cause['text']} ({cause['layer']} layer)"
+    if not (cause and "no fit to compare" in cause["text"]):
+        yield from map(_as_clause, record["doubts"][:1])
+    if record["generated"] and (unrun := record["unrun"]):
+        places = [sentences.place(lines) for lines in sorted(unrun, key=lambda u: u["is_waived"])]
+        more = [f"{len(places) - _PLACES} more"] if len(places) > _PLACES else []
+        yield f"no case reached {joined([*places[:_PLACES], *more])}"
+
+
+def _as_clause(sentence: str) -> str:
+    first, _, rest = sentence.removesuffix(".").partition(" ")
+    return f"{first.lower() if first in ('A', 'It', 'No', 'The', 'There') else first} {rest}"
+
+
+def _explained(record: Record) -> str:
+    generated = record["generated"]
+    if record["verdict"] == DIFFERENT or not (generated and generated["explained"]["cases"]):
+        return ""
+    return sentences.explained_gaps(generated["explained"])
+
+
+def _settings(record: Record) -> str:
+    settings = record["settings"]
+    if settings["is_imposed"] or settings["r"] in ("", settings["python"]):
+        return ""
+    return "the script's optim settings differ from the port's"
+
+
+def _acceptance(record: Record) -> str:
+    verdict, waived = record["verdict"], record["verdict_with_waivers"]
+    used = sum(bool(waiver["used"]) for waiver in record["criteria"]["waivers"])
+    config = record["config"]["name"] if record["config"] else "the given criteria"
+    if verdict in record["criteria"]["accepted"]:
+        return "" if verdict in PASSING else f"This verdict is accepted by {config}."
+    if record["accepted"]:
+        return f"It is accepted under {counted(used, 'waiver')} of {config}."
+    if used:
+        return f"It is not accepted: beyond what {config} waives, it is {waived}."
+    if verdict == SAME_OBJECTIVE and not record["config"]:
+        return "By default that is not accepted."
+    return (
+        f"This verdict is not accepted by {config}."
+        if record["config"] or verdict == EQUIVALENT
+        else ""
+    )
+
+
+def _set_aside(record: Record) -> str:
+    """What makes up the difference in "431 of 450"."""
+    if record["verdict"] in (DIFFERENT, INCONCLUSIVE):
+        return ""
+    counts = {name: sum(p["counts"].get(name, 0) for p in parts_of(record)) for name in _SET_ASIDE}
+    found = [f"{count:,} as {_SET_ASIDE[name]}" for name, count in counts.items() if count]
+    return f"The rest are set aside: {joined(found)}." if found else ""
