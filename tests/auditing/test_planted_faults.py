@@ -12,6 +12,7 @@ from helpers import edited_script, python
 import rlogreg
 from rlogreg.auditing import gathering
 from rlogreg.auditing.cases import seeded
+from rlogreg.auditing.judging.verdicts import LAYERS
 from rlogreg.faces.result import OneVsAllFit
 from rlogreg.model import inputs, labels, training
 from rlogreg.model.solvers import as_r
@@ -137,7 +138,7 @@ def test_a_fault_in_r_is_named(tmp_path, fault):
     quantity, *edit = IN_R[fault]
     report = default_audit(quantity, r_script=edited_script(tmp_path, edit))
     assert (report.verdict, report.quantities[quantity]) == ("different", "different")
-    assert quantity in report["summary"]
+    assert quantity in LAYERS[report["cause"]["layer"]]
 
 
 @pytest.mark.usefixtures("_no_shrinking")
