@@ -20,7 +20,7 @@ from rlogreg.auditing.sides.port_side import PortSide
 from rlogreg.auditing.trials import try_case
 
 DIRECT = {"cost", "gradient"}
-FITTED = {"theta", "value", "counts", "code", "J line"}
+FITTED = {"theta", "names", "value", "counts", "code", "J line"}
 LABELLED = {"classes", "probabilities", "Final"}
 
 
@@ -40,8 +40,9 @@ def test_a_silent_side_does_not_agree(r_side, iris, kept):
     def observe(case):
         return Observation({q: v for q, v in r_side.observe(case).values.items() if q in kept})
 
+    silent = SimpleNamespace(observe=observe, build=r_side.build, code=r_side.code)
     with pytest.raises(AssertionError, match="not compared"):
-        assert_agrees(SimpleNamespace(observe=observe, build=r_side.build), Case.of_data(*iris, 1))
+        assert_agrees(silent, Case.of_data(*iris, 1))
 
 
 def test_ci_runs_on_a_reference_build(r_side):
