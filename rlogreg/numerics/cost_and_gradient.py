@@ -15,7 +15,7 @@ from rlogreg.numerics.native.threads import Workers
 from rlogreg.numerics.native.tiles import block_rows, pack
 
 _STATE = np.dtype([("cost", "f8"), ("y_is_outside", "i8"), *r_arithmetic.LONG_SUM_FIELDS])
-_THREADED_ROWS = 30_000
+THREADED_ROWS = 30_000
 _THREADS = 4
 _NO_GRADIENT = np.empty(0)
 
@@ -112,7 +112,7 @@ def _evaluate(X: Floats, y: Floats, theta: Floats, Lambda: float, gradient: Floa
         own = np.empty((block // LANES, columns, LANES)), np.empty((2, block))
         return _take_part(*shared, *own)  # type: ignore[no-any-return]
 
-    if rows < _THREADED_ROWS:
+    if rows < THREADED_ROWS:
         value, y_is_outside = take_part()
     else:
         workers = Workers()

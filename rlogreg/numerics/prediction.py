@@ -56,6 +56,11 @@ def _predict(
     return is_finite
 
 
+def row_work(columns: int, classes: int) -> float:
+    """In visits to a cell of X."""
+    return columns + classes * (columns / 4 + 8)
+
+
 def predict(
     X: Floats,
     theta: Floats,
@@ -80,8 +85,7 @@ def predict(
             _predict(X, start, stop, theta, want_scores, rank_by_score, *space, values, winners)
         )
 
-    row_work = columns + classes * (columns / 4 + 8)
-    is_finite = workers.over_rows(part, operator.and_, rows, row_work, block)
+    is_finite = workers.over_rows(part, operator.and_, rows, row_work(columns, classes), block)
     if is_binary:
         winners[:] = values[0] < (0.0 if want_scores else 0.5)
     return Prediction(values, winners, is_finite)

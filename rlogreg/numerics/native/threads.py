@@ -18,7 +18,7 @@ from rlogreg.numerics.native.processor import thread_count
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-_SHARED_WORK = 1_500_000  # cell visits; below this, waking a thread costs more than it saves
+SHARED_WORK = 1_500_000  # cell visits; below this, waking a thread costs more than it saves
 _LONGEST_PART = 40_000_000  # cell visits; Ctrl-C is seen between parts
 
 
@@ -102,7 +102,7 @@ class Workers:
         self, task: Callable[[Item], Result], items: Sequence[Item], work: float
     ) -> list[Result]:
         """The results in order. `work` is the total, in visits to a cell of X."""
-        if work < _SHARED_WORK or len(items) == 1 or self.count == 1:
+        if work < SHARED_WORK or len(items) == 1 or self.count == 1:
             return [task(item) for item in items]
         results: dict[int, Result] = {}
         waiting = queue.SimpleQueue[int]()
@@ -130,9 +130,9 @@ class Workers:
     ) -> Result:
         """Fold task(start, stop) in row order, over ranges that no thread count has a say in."""
         work = rows * row_work
-        if work < _SHARED_WORK:
+        if work < SHARED_WORK:
             return task(0, rows)
-        parts = max(2 if work < 8 * _SHARED_WORK else 8, int(work // _LONGEST_PART))
+        parts = max(2 if work < 8 * SHARED_WORK else 8, int(work // _LONGEST_PART))
         size = -(-rows // (parts * block)) * block
         starts = range(0, rows, size)
         # A few results at a time, as each may be a whole Hessian.

@@ -21,11 +21,15 @@ from rlogreg.numerics.r_fit import exact_objective, objective, passes
 from rlogreg.numerics.r_fit.workspace import Workspace, new_workspace
 
 # The work of one iteration for all targets, in visits to a cell of X:
-_THREADED_WORK = 8_000  # from here threads pay
-_LONG_WORK = 500_000_000  # for all iterations: from here Ctrl-C and progress matter
-_HELPED_CELLS = 150_000  # from here a single fit's passes are worth sharing
-_HELPED_ROWS = 500  # or from here, if they take exact costs, whose work is mostly per row
+THREADED_WORK = 8_000  # from here threads pay
+LONG_WORK = 500_000_000  # for all iterations: from here Ctrl-C and progress matter
+HELPED_CELLS = 150_000  # from here a single fit's passes are worth sharing
+HELPED_ROWS = 500  # or from here, if they take exact costs, whose work is mostly per row
 _THREADS_PER_FIT = 4  # the gradient is summed in row order, so more would only queue
+
+
+def iteration_work(padded_rows: int, columns: int, count: int) -> int:
+    return (padded_rows * (columns + 16) + 4 * columns**2) * count
 
 
 def fit_as_r(
@@ -86,17 +90,17 @@ def fit_as_r(
             for fit in running.values():
                 fit.state["cancelled"] = 1
 
-    work = (tiles.size + 16 * len(tiles) * LANES + 4 * columns**2) * count
+    work = iteration_work(len(tiles) * LANES, columns, count)
     is_exact = _kernel_for(call) is not objective.run_bfgs
-    is_large = tiles.size >= _HELPED_CELLS or (is_exact and len(tiles) * LANES >= _HELPED_ROWS)
+    is_large = tiles.size >= HELPED_CELLS or (is_exact and len(tiles) * LANES >= HELPED_ROWS)
     useful = count * _THREADS_PER_FIT if is_large else count
-    copies = 1 if work < _THREADED_WORK else min(workers.count, useful)
+    copies = 1 if work < THREADED_WORK else min(workers.count, useful)
     is_shared = copies > 1 and is_large
     blocks = copies if is_exact and is_shared and count < copies else 1
     passes_in_all = call.maxit * (1 if call.has_gradient else 2 * columns)
     _compile_here(call, is_shared)
     workers.together(
-        lead_then_help, copies, cancel, watch if work * passes_in_all > _LONG_WORK else None
+        lead_then_help, copies, cancel, watch if work * passes_in_all > LONG_WORK else None
     )
     for k in range(count):
         if failures[k]:
