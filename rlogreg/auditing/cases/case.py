@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import hashlib
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
+import pandas as pd
 
 from rlogreg.arrays import Floats
 from rlogreg.auditing.cases.raw_rows import RawRows
@@ -54,6 +56,12 @@ class Case:
         kinds = {"double": np.float64, "integer": np.int64, "logical": np.bool_}
         return self.X.astype(kinds[self.storage], copy=False)
 
+    @property
+    def framed_X(self) -> pd.DataFrame:
+        """Columns without names get those of R's as.data.frame."""
+        names = self.features or [f"V{j + 1}" for j in range(self.X.shape[1])]
+        return pd.DataFrame(self.typed_X, columns=pd.Index(names, object))
+
     @cached_property
     def design(self) -> Floats:
         return np.column_stack([np.ones(len(self.X)), self.X])
@@ -69,3 +77,14 @@ class Case:
     def target(self, k: int) -> Floats:
         """The y of fit k. The direct calls use that of fit 0."""
         return np.asarray(self.codes == k if self.is_one_vs_all else self.y, np.float64)
+
+    def fingerprint(self) -> bytes:
+        """A digest of all that the four functions are given."""
+        y = self.y
+        levels = (y.categories.tolist(), y.ordered) if isinstance(y, pd.Categorical) else None
+        of_X = self.X.shape, self.features, self.storage, self.form
+        described = of_X, np.asarray(y).tolist(), levels, self.is_one_vs_all, vars(self.call)
+        digest = hashlib.sha256(ascii(described).encode())
+        for numbers in (self.X, self.probe, self.Lambda):
+            digest.update(np.asarray(numbers, "<f8").tobytes())
+        return digest.digest()

@@ -120,8 +120,7 @@ class Caller:
 
 def _features(case: Case) -> Any:
     if case.form == "data frame":
-        names = case.features or [f"V{j + 1}" for j in range(case.X.shape[1])]
-        return pd.DataFrame(case.typed_X, columns=pd.Index(names, object))
+        return case.framed_X
     return case.typed_X[:, 0] if case.form == "vector" else case.typed_X
 
 
