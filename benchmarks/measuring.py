@@ -13,8 +13,8 @@ import numpy as np
 
 from benchmarks.baseline import Baseline, seconds_per_call
 from rlogreg.auditing.cases.public_data import PUBLIC_DATA
-from rlogreg.auditing.sides.r_side import LiveR
-from rlogreg.auditing.sides.scripts import choose_script
+from rlogreg.auditing.sides.r.scripts import choose_script
+from rlogreg.auditing.sides.r.side import LiveR
 from rlogreg.parity import RSession, compare
 
 BUDGET = 2.0  # seconds of repeats for each side

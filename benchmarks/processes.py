@@ -18,7 +18,7 @@ import pandas as pd
 import rlogreg
 from benchmarks import measuring
 from benchmarks.measuring import Row, Timing, agreement, data, measured, r, timed_in_r
-from rlogreg.auditing.sides.scripts import choose_script
+from rlogreg.auditing.sides.r.scripts import choose_script
 
 RLOGREG = str(Path(sys.executable).with_name("rlogreg"))
 # A child's peak memory starts at its parent's, so a small process stands between.

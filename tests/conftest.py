@@ -6,8 +6,8 @@ from helpers import has_another_script
 from hypothesis import HealthCheck, settings
 
 import rlogreg
-from rlogreg.auditing.sides.r_side import LiveR
-from rlogreg.auditing.sides.scripts import choose_script
+from rlogreg.auditing.sides.r.scripts import choose_script
+from rlogreg.auditing.sides.r.side import LiveR
 from rlogreg.parity import RSession
 
 settings.register_profile(

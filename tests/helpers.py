@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rlogreg.auditing.judging import tolerances
-from rlogreg.auditing.sides.scripts import bundled_script, choose_script
+from rlogreg.auditing.sides.r.scripts import bundled_script, choose_script
 from rlogreg.cli.app import main
 from rlogreg.parity import compare
 

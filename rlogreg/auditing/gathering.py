@@ -25,7 +25,7 @@ from rlogreg.auditing.reports.report import Report
 from rlogreg.auditing.saved_results import SavedResult, try_saved_result
 from rlogreg.auditing.sides.interfaces import Code, PythonSide, RSide, Sides
 from rlogreg.auditing.sides.observation import QUANTITIES
-from rlogreg.auditing.sides.scripts import bundled_script
+from rlogreg.auditing.sides.r.scripts import bundled_script
 from rlogreg.auditing.user_data import UserData, try_user_data
 from rlogreg.model.optim_call import ORIGINAL, OptimCall
 

@@ -18,8 +18,8 @@ from rlogreg.auditing.reports.report import Report, check_can_write
 from rlogreg.auditing.saved_results import SavedResult, open_saved
 from rlogreg.auditing.sides.interfaces import PythonSide, Sides
 from rlogreg.auditing.sides.port_side import PortSide
-from rlogreg.auditing.sides.r_side import TIMEOUT, LiveR
-from rlogreg.auditing.sides.scripts import bundled_script
+from rlogreg.auditing.sides.r.scripts import bundled_script
+from rlogreg.auditing.sides.r.side import TIMEOUT, LiveR
 from rlogreg.auditing.sides.team_port.side import TeamPort
 from rlogreg.auditing.user_data import UserData, choose_user_data
 from rlogreg.errors import InputError, require_extra

@@ -47,7 +47,7 @@ def _to_hex(values: Any) -> Any:
 def _record() -> str:
     from rlogreg.auditing.cases import seeded
     from rlogreg.auditing.reports import provenance
-    from rlogreg.auditing.sides.r_side import LiveR
+    from rlogreg.auditing.sides.r.side import LiveR
     from rlogreg.files.tables.opening import load_iris
 
     iris = load_iris()

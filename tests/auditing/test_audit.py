@@ -8,7 +8,7 @@ import pytest
 from helpers import TOP, command, edited_script
 
 import rlogreg
-from rlogreg.auditing.sides.scripts import choose_script
+from rlogreg.auditing.sides.r.scripts import choose_script
 from rlogreg.files.tables import text_table
 
 pytestmark = pytest.mark.r

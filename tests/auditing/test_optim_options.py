@@ -20,8 +20,8 @@ from rlogreg.auditing.cases.generation import cases
 from rlogreg.auditing.judging.findings import NEVER_LEAVES_START
 from rlogreg.auditing.sides.interfaces import Sides
 from rlogreg.auditing.sides.port_side import PortSide
-from rlogreg.auditing.sides.r_side import LiveR
-from rlogreg.auditing.sides.scripts import bundled_script
+from rlogreg.auditing.sides.r.scripts import bundled_script
+from rlogreg.auditing.sides.r.side import LiveR
 from rlogreg.auditing.trials import try_case
 from rlogreg.errors import OptimError
 from rlogreg.model.optim_call import OptimCall

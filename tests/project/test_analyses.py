@@ -12,7 +12,7 @@ from helpers import TOP, assert_as_r_gives, command
 from manual import examples_in
 
 import rlogreg
-from rlogreg.auditing.sides.scripts import choose_script
+from rlogreg.auditing.sides.r.scripts import choose_script
 
 WRITING_THE_FILES, *EXAMPLES = examples_in(TOP / "docs/analyses.md")
 FILES = ["birthwt.csv", "pima.csv", "titanic.csv", "vehicle.csv", "synth.txt", "mtcars.csv"]

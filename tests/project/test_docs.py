@@ -69,7 +69,7 @@ def test_examples_print_what_is_shown(page, r_side):
 def test_the_root_serves_without_an_editable_install():
     """After `pip install .`, Python started in the root imports the checkout's own package."""
     without_hooks = f"import sys; sys.path += {sys.path!r}\n"  # with -S, no .pth file is run
-    code = "from rlogreg.auditing.sides.scripts import bundled_script; print(bundled_script())"
+    code = "from rlogreg.auditing.sides.r.scripts import bundled_script; print(bundled_script())"
     done = python("-S", "-c", without_hooks + code)
     assert Path(done.stdout.strip()).resolve() == TOP.resolve() / "reference_r/logistic.R", (
         done.stderr

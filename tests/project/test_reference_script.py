@@ -7,7 +7,7 @@ from helpers import edited_script, has_another_script
 from hypothesis import given, settings
 
 from rlogreg.auditing.cases.generation import cases
-from rlogreg.auditing.sides.scripts import bundled_script, choose_script
+from rlogreg.auditing.sides.r.scripts import bundled_script, choose_script
 from rlogreg.parity import RSession
 
 pytestmark = pytest.mark.r

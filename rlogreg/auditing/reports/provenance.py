@@ -17,7 +17,7 @@ from rlogreg.auditing.reports.record import (
     Source,
 )
 from rlogreg.auditing.sides.interfaces import Code
-from rlogreg.auditing.sides.scripts import bundled_script
+from rlogreg.auditing.sides.r.scripts import bundled_script
 from rlogreg.model.optim_call import OptimCall
 from rlogreg.parity.locating import installed_version
 

@@ -1,4 +1,4 @@
-"""The R side that is a live R, running a script under harness.R."""
+"""The R side that is a live R, running a script under the harness."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ from rlogreg.auditing.cases.raw_rows import RawRows
 from rlogreg.auditing.sides import optim_failures, time_limits
 from rlogreg.auditing.sides.interfaces import Code, Unrun
 from rlogreg.auditing.sides.observation import FUNCTIONS, Observation, Path, Reading, j_lines
-from rlogreg.auditing.sides.scripts import bundled_script, choose_script
+from rlogreg.auditing.sides.r.scripts import bundled_script, choose_script
 from rlogreg.auditing.sides.time_limits import SECONDS_PER_CELL_AND_FIT
 from rlogreg.files.tables.dialect import line_number
 from rlogreg.files.tables.opening import Table
@@ -49,7 +49,7 @@ class LiveR:
         self.session = RSession()
         try:
             self.build = probe(self.session)
-            self.session.source(FilePath(__file__).with_name("harness.R"))
+            self.session.source(FilePath(__file__).parent / "harness" / "main.R")
             self.session.timeout = timeout
             self.session.source(self.script)
             if try_out:
