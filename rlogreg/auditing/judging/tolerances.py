@@ -28,7 +28,7 @@ class Tolerances(NamedTuple):
     """Both of the class's largest coefficient, and for what a coefficient adds to any score."""
     fitted: float = FITTED
     """Absolute, for the costs and probabilities that two fits end on."""
-    minimum: float = 1e-5
+    minimum: float = 5e-6
     """How far above the minimum of R's objective another optimiser's cost may end."""
 
     def cost_excess(
