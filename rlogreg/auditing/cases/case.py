@@ -68,7 +68,7 @@ class Case:
 
     @cached_property
     def codes(self) -> Any:
-        return labels.encode(self.y)[1]
+        return labels.encode(self.y, allow_missing=True)[1]
 
     @property
     def fit_count(self) -> int:

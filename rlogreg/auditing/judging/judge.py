@@ -7,6 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from rlogreg.arrays import Floats
 from rlogreg.auditing.cases.case import Case
 from rlogreg.auditing.judging import matching, replay
 from rlogreg.auditing.judging.checks import names, other_optimiser
@@ -20,7 +21,7 @@ from rlogreg.auditing.judging.findings import (
 )
 from rlogreg.auditing.judging.pair import Pair
 from rlogreg.auditing.judging.trial import Trial
-from rlogreg.auditing.judging.verdicts import DIFFERENT, IDENTICAL, INCONCLUSIVE, PASSING
+from rlogreg.auditing.judging.verdicts import DIFFERENT, IDENTICAL, INCONCLUSIVE, PASSING, worst
 from rlogreg.auditing.sides import optim_failures
 from rlogreg.auditing.sides.interfaces import PythonSide
 from rlogreg.auditing.sides.observation import QUANTITIES, Observation
@@ -46,10 +47,15 @@ def judge(
     pair = Pair(python, case, ours, theirs, criteria.tolerances)
     with np.errstate(all="ignore"):
         judgement = _with_errors(pair, _compared(pair, findings))
+    if ours.single_theta is not None and "theta" in theirs.values:
+        judgement = _with_single_fit(judgement, case, ours.single_theta, criteria)
     found = dict(judgement.findings)
     if ours.altered_data and "theta" in judgement.having(DIFFERENT):
         cause = "the port's fit alters the data"
         found["data"] = Finding(DIFFERENT, note=f"{cause}: {ours.altered_data}", cause=cause)
+    elif ours.altered_data:
+        note = f"The port's fit alters the data: {ours.altered_data}."
+        judgement = replace(judgement, notes=(*judgement.notes, note))
     return Trial(case, ours, theirs, with_waivers(judgement, found, theirs.error, criteria))
 
 
@@ -101,6 +107,23 @@ def _with_other_fit(judgement: Judgement, other: other_optimiser.Outcome | None)
         is_too_hard=other.is_too_hard,
         above_minimum=other.above_minimum,
     )
+
+
+def _with_single_fit(
+    judgement: Judgement, case: Case, theta: Floats, criteria: Criteria
+) -> Judgement:
+    """A TrainLogisticReg that the whole fit does not vouch for must reach the minimum itself."""
+    single = replace(case, y=case.target(0), is_one_vs_all=False)
+    other = other_optimiser.by_standing(single, theta[np.newaxis], None, criteria.tolerances)
+    found, known = other.findings["theta"], judgement.findings.get("theta", Finding(IDENTICAL))
+    if other.is_too_hard:
+        return replace(judgement, is_too_hard=True)
+    if found.verdict == DIFFERENT:
+        cause = "TrainLogisticReg and OneVsAllFunction disagree on the first class"
+        found = replace(found, note=f"{cause}: {found.note}", cause=cause)
+    if known.verdict == DIFFERENT or worst([known.verdict, found.verdict]) != found.verdict:
+        return judgement
+    return replace(judgement, findings={**judgement.findings, "theta": found})
 
 
 def _with_errors(pair: Pair, judgement: Judgement) -> Judgement:

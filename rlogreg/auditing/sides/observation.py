@@ -88,6 +88,8 @@ class Observation:
     """Whole sentences on what is no difference, such as an extra column. Cases repeat them."""
     altered_data: str = ""
     """How the X or y that a team's fit handed to its own cost differ from what it was given."""
+    single_theta: Floats | None = None
+    """What a team's TrainLogisticReg gives for the first class, if its whole fit has another."""
 
 
 FUNCTIONS = ("CostFunction", "GradFunction", "TrainLogisticReg", "OneVsAllFunction")

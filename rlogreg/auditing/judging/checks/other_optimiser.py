@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rlogreg.arrays import Floats
 from rlogreg.auditing.cases.case import Case
 from rlogreg.auditing.judging import objective, replay, tolerances
 from rlogreg.auditing.judging.findings import Finding
@@ -16,6 +17,7 @@ from rlogreg.auditing.sides.observation import Observation, Path
 from rlogreg.numerics import cost_and_gradient
 
 _POINTS_OF_A_KIND = 4
+_DIRECT_CALLS = "cost", "gradient"
 
 
 class Outcome(NamedTuple):
@@ -34,7 +36,8 @@ def judge(
             return _ending(DIFFERENT, reason)
         places = _sample(case, path)
         is_usual = _is_the_usual_objective(case, k, path, places, limits)
-        if found := replay.first_disagreement(python, case, k, path, places, limits):
+        shared = [i for i in places if _DIRECT_CALLS[int(path.is_gradient[i])] in case.direct_calls]
+        if found := replay.first_disagreement(python, case, k, path, shared, limits):
             if not is_usual:
                 return _ending(DIFFERENT, "R's optimiser sees other costs than the port's")
             cause = f"the {found[0]} at the same theta is another"
@@ -44,7 +47,16 @@ def judge(
             return _ending(
                 INCONCLUSIVE, "the script's objective is not the one whose minimum rlogreg can find"
             )
-    standing = objective.stand(case, ours.values["theta"], theirs.values.get("theta"), limits)
+    theta = ours.values["theta"]
+    if name := _amiss_at_its_own_theta(python, case, theta, limits):
+        cause = f"the {name} at the same theta is another"
+        finding = Finding(DIFFERENT, note=f"{cause}: the port's own theta", cause=cause)
+        return Outcome({name: finding, "theta": finding})
+    return by_standing(case, theta, theirs.values.get("theta"), limits)
+
+
+def by_standing(case: Case, ours: Floats, theirs: Floats | None, limits: Tolerances) -> Outcome:
+    standing = objective.stand(case, ours, theirs, limits)
     gaps = tuple(zip(standing.ours.tolist(), standing.theirs.tolist(), strict=True))
     if standing.is_at_minimum:
         finding = Finding(
@@ -74,6 +86,28 @@ def _sample(case: Case, path: Path) -> list[int]:
         places = places[steps.astype(np.int64)]
         chosen += places[~tolerances.is_saturated(case.design, path.points[places])].tolist()
     return chosen
+
+
+def _amiss_at_its_own_theta(
+    python: PythonSide, case: Case, theta: Floats, limits: Tolerances
+) -> str:
+    """The cost or the gradient, if it is not that of R's formula where the port's fits end."""
+    design, Lambda = case.design, case.Lambda
+    if theta.shape != (case.fit_count, design.shape[1]):
+        return ""
+    is_usable = np.isfinite(theta).all(axis=1) & ~tolerances.is_saturated(design, theta)
+    for k in np.flatnonzero(is_usable).tolist():
+        y, point, points = case.target(k), theta[k], theta[k : k + 1]
+        if "cost" in case.direct_calls:
+            costs = python.cost(case, y, point), cost_and_gradient.cost(design, y, point, Lambda)
+            if not limits.cost_excess(design, y, points, *np.array(costs)[:, np.newaxis])[0] <= 1:
+                return "cost"
+        if "gradient" in case.direct_calls:
+            ours = python.gradient(case, y, point)
+            usual = cost_and_gradient.gradient(design, y, point, Lambda)
+            if not limits.gradient_excess(design, Lambda, points, ours, usual)[0] <= 1:
+                return "gradient"
+    return ""
 
 
 def _is_the_usual_objective(

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any, TypeVar
 
 import numpy as np
@@ -11,7 +12,7 @@ import pandas as pd
 from rlogreg.arrays import Floats
 from rlogreg.auditing.cases.case import Case
 from rlogreg.auditing.sides import optim_failures, tracing
-from rlogreg.auditing.sides.observation import Observation, Path, ResultNames
+from rlogreg.auditing.sides.observation import Observation, Path
 from rlogreg.auditing.sides.team_port import failures, results
 from rlogreg.auditing.sides.team_port.failures import Failure
 from rlogreg.auditing.sides.team_port.functions import COST, GRADIENT, ONE_VS_ALL, TRAIN
@@ -46,49 +47,42 @@ class Caller:
         if (ONE_VS_ALL if case.is_one_vs_all else TRAIN) not in functions:
             return Observation({})
         watched = [functions[name] for name in (COST, GRADIENT) if name in functions]
-        try:
-            with watching_data(case, watched) as alterations:
-                if case.is_one_vs_all:
-                    values, names, notes = self._whole(case)
-                else:
-                    theta, names = self._single(case)
-                    values, notes = {"theta": theta[np.newaxis]}, []
-        except Failure as failure:
-            if isinstance(failure, _ChangedInPlace):
-                alterations.append(str(failure))
-            cause = failure.__cause__
-            reason = optim_failures.of_port(cause) if isinstance(cause, Exception) else ""
-            altered = "; ".join(alterations)
-            return Observation({}, str(failure), optim_failure=reason, altered_data=altered)
-        altered = "; ".join(alterations)
-        return Observation(values, names=names, notes=tuple(notes), altered_data=altered)
+        with watching_data(case, watched) as alterations:
+            try:
+                seen = self._whole(case) if case.is_one_vs_all else self._single(case)
+            except Failure as failure:
+                if isinstance(failure, _ChangedInPlace):
+                    alterations.append(str(failure))
+                cause = failure.__cause__
+                reason = optim_failures.of_port(cause) if isinstance(cause, Exception) else ""
+                seen = Observation({}, str(failure), optim_failure=reason)
+        return replace(seen, altered_data="; ".join(alterations))
 
-    def _single(self, case: Case) -> tuple[Floats, ResultNames]:
-        y = case.target(0) if case.is_one_vs_all else np.asarray(case.y)
-        return self._call_fit(TRAIN, results.single_fit, case, y)
+    def _single(self, case: Case) -> Observation:
+        theta, names = self._call_fit(TRAIN, results.single_fit, case, case.target(0))
+        return Observation({"theta": theta[np.newaxis]}, names=names)
 
-    def _whole(self, case: Case) -> tuple[dict[str, Any], ResultNames, list[str]]:
+    def _whole(self, case: Case) -> Observation:
         result = self._call_fit(ONE_VS_ALL, lambda result: result, case, np.asarray(case.y))
         # R's OneVsAllFunction calls its TrainLogisticReg, but a port's need not.
-        alone = self._single(case)[0] if TRAIN in self.port.functions else None
+        alone = self._single(case).values["theta"][0] if TRAIN in self.port.functions else None
         fit = results.WholeFit(case)
         self._read(ONE_VS_ALL, lambda result: fit.read(result, alone), result)
         rows, classes = fit.values["theta"], fit.values.get("classes", [])
         if fit.expected[0] in classes[: len(rows)]:
             rows = rows[[classes.index(fit.expected[0])]]
-        if alone is not None and not any(np.array_equal(alone, r, equal_nan=True) for r in rows):
-            one, whole = (self.port.functions[name].name for name in (TRAIN, ONE_VS_ALL))
-            raise Failure(f"{one} and {whole} disagree on the first class's theta")
-        return fit.values, fit.names, fit.notes
+        if alone is not None and any(np.array_equal(alone, row, equal_nan=True) for row in rows):
+            alone = None
+        return Observation(fit.values, names=fit.names, notes=tuple(fit.notes), single_theta=alone)
 
     def _call_directly(
         self, name: str, read: Callable[[Any], Read], case: Case, y: Floats, theta: Floats
     ) -> Read:
-        self.port.set_m(len(y))
+        self.port.set_m(len(case.X))
         return self._read(name, read, self._call(name, case, X=case.design, y=y, Theta=theta))
 
     def _call_fit(self, name: str, read: Callable[[Any], Read], case: Case, y: Any) -> Read:
-        self.port.set_m(2 * len(y) + 3)  # a fit must not depend on what an earlier one left behind
+        self.port.set_m(2 * len(case.X) + 3)  # a fit must not rely on what another left behind
         return self._read(name, read, self._call(name, case, X=_features(case), y=y))
 
     def _call(self, name: str, case: Case, **arrays: Any) -> Any:

@@ -92,12 +92,7 @@ def find(namespace: Mapping[str, Any], renamed: Mapping[str, str]) -> dict[str, 
     callables = [name for name, value in namespace.items() if callable(value)]
     found = {}
     for usual in FUNCTIONS:
-        wanted = [usual, renamed[usual]] if usual in renamed else [usual]
-        names = [name for name in wanted if name in callables][:1]
-        for each in wanted:
-            names = names or [name for name in callables if plain(name) == plain(each)]
-        # A private _cost_function often stands behind a public cost_function.
-        names = [name for name in names if not name.startswith("_")] or names
+        names = _spellings(usual, callables) or _spellings(renamed.get(usual, usual), callables)
         if len({id(namespace[name]) for name in names}) > 1:
             raise Unloadable(f"{listing(names)} could each be {usual}; give one that very name")
         if names:
@@ -108,3 +103,11 @@ def find(namespace: Mapping[str, Any], renamed: Mapping[str, str]) -> dict[str, 
             "as in CostFunction = my_cost"
         )
     return found
+
+
+def _spellings(wanted: str, names: list[str]) -> list[str]:
+    if wanted in names:
+        return [wanted]
+    alike = [name for name in names if plain(name) == plain(wanted)]
+    # A private _cost_function often stands behind a public cost_function.
+    return [name for name in alike if not name.startswith("_")] or alike

@@ -59,7 +59,7 @@ class WholeFit:
     notes: list[str] = field(default_factory=list)
 
     def __post_init__(self) -> None:
-        classes = labels.encode(self.case.y)[0]
+        classes = labels.encode(self.case.y, allow_missing=True)[0]
         self.expected = labels.spell_as_dimnames(classes)
         """The case's classes, as R spells them."""
         pairs = list(zip(labels.as_python(classes), self.expected, strict=True))

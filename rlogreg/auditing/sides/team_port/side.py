@@ -63,18 +63,21 @@ class TeamPort:
         return PortSide().prepare(raw)
 
     def observe(self, case: Case) -> Observation:
+        """As in R, a call that fails does not keep the later ones from being made."""
         values: dict[str, Any] = {}
-        try:
-            y = case.target(0)
-            for name, function in (("cost", COST), ("gradient", GRADIENT)):
-                if name in case.direct_calls and function in self.code.functions:
+        errors, fit, y = [], Observation({}), case.target(0)
+        for name, function in (("cost", COST), ("gradient", GRADIENT)):
+            if name in case.direct_calls and function in self.code.functions:
+                try:
                     values[name] = np.atleast_1d(self._ask(name, function, case, case.probe, y=y))
-            if not case.is_fitted:
-                return Observation(values)
-            fit: Observation = self._ask("fit", ONE_VS_ALL if case.is_one_vs_all else TRAIN, case)
-        except Failure as failure:
-            return Observation(values, str(failure))
-        return replace(fit, values=values | fit.values)
+                except Failure as failure:
+                    errors.append(str(failure))
+        if case.is_fitted:
+            try:
+                fit = self._ask("fit", ONE_VS_ALL if case.is_one_vs_all else TRAIN, case)
+            except Failure as failure:
+                errors.append(str(failure))
+        return replace(fit, values=values | fit.values, error=errors[0] if errors else fit.error)
 
     def cost(self, case: Case, y: Floats, theta: Floats) -> float:
         """NaN if the port fails."""

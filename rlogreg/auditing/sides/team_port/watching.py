@@ -41,7 +41,7 @@ def watching_data(case: Case, functions: Iterable[Function]) -> Iterator[list[st
 
 def _of_features(case: Case, X: Any) -> str:
     design = case.design
-    if X.shape == design.shape and np.array_equal(X, design):
+    if X.shape == design.shape and np.array_equal(X, design, equal_nan=True):
         return ""
     if X.ndim != 2:
         return f"an X of the shape {X.shape}"
@@ -60,7 +60,7 @@ def _of_features(case: Case, X: Any) -> str:
 
 
 def _of_target(case: Case, y: Floats) -> str:
-    if any(np.array_equal(y, case.target(k)) for k in range(case.fit_count)):
+    if any(np.array_equal(y, case.target(k), equal_nan=True) for k in range(case.fit_count)):
         return ""
     return (
         "a y that is not 1 for one class and 0 for the rest" if case.is_one_vs_all else "another y"
