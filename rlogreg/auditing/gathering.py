@@ -17,11 +17,12 @@ from rlogreg.auditing.cases.public_data import PUBLIC_DATA
 from rlogreg.auditing.judging.criteria import Criteria, Waiver
 from rlogreg.auditing.judging.trial import Trial
 from rlogreg.auditing.judging.verdicts import LAYERS, PASSING
-from rlogreg.auditing.reports import provenance, record, reproducers, summary
+from rlogreg.auditing.reports import provenance, record, reproducers
 from rlogreg.auditing.reports.counting import conclusion, examples, parts
 from rlogreg.auditing.reports.counting.tally import Reason, Tally, as_causes
 from rlogreg.auditing.reports.record import Findings, Record
 from rlogreg.auditing.reports.report import Report
+from rlogreg.auditing.reports.wording import summary
 from rlogreg.auditing.saved_results import SavedResult, try_saved_result
 from rlogreg.auditing.sides.interfaces import Code, PythonSide, RSide, Sides
 from rlogreg.auditing.sides.observation import QUANTITIES

@@ -7,7 +7,7 @@ from typing import Any
 
 from rlogreg.auditing.judging.verdicts import DEPARTURE, NO_FIT, PASSING
 from rlogreg.auditing.reports.record import parts_of
-from rlogreg.auditing.reports.sentences import convergence_sentence, settings_sentence
+from rlogreg.auditing.reports.wording.sentences import convergence_sentence, settings_sentence
 from rlogreg.auditing.run import audit
 from rlogreg.cli import terminal
 from rlogreg.errors import printable

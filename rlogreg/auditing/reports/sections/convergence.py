@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from rlogreg.auditing.reports.blocks import Block, Heading, Table, Text
 from rlogreg.auditing.reports.record import Record
-from rlogreg.auditing.reports.sentences import convergence_sentence
+from rlogreg.auditing.reports.wording.sentences import convergence_sentence
 
 
 def convergence(record: Record) -> Iterator[Block]:

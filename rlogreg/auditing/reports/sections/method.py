@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from rlogreg.auditing.reports.blocks import Block, Code, Heading, Table, Text
 from rlogreg.auditing.reports.record import DataFile, Record, judged_file
-from rlogreg.auditing.reports.sentences import settings_sentence
+from rlogreg.auditing.reports.wording.sentences import settings_sentence
 
 
 def scope(record: Record) -> Iterator[Block]:

@@ -16,9 +16,9 @@ from rlogreg.auditing.judging.verdicts import (
     TOO_HARD,
     VERDICTS,
 )
-from rlogreg.auditing.reports import sentences
 from rlogreg.auditing.reports.record import Judged, Record, judged_file, parts_of
-from rlogreg.auditing.reports.sentences import counted, joined
+from rlogreg.auditing.reports.wording import sentences
+from rlogreg.auditing.reports.wording.sentences import counted, joined
 
 _SET_ASIDE = {
     DEPARTURE: "departing from R by design",

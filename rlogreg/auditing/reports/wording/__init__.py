@@ -1,0 +1,1 @@
+"""The findings in words, for the terminal and the reports alike."""
