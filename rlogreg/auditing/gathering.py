@@ -14,6 +14,7 @@ from rlogreg.auditing import trials
 from rlogreg.auditing.cases import seeded
 from rlogreg.auditing.cases.case import Case
 from rlogreg.auditing.cases.public_data import PUBLIC_DATA
+from rlogreg.auditing.cases.reach import Reach
 from rlogreg.auditing.judging.criteria import Criteria, Waiver
 from rlogreg.auditing.judging.trial import Trial
 from rlogreg.auditing.judging.verdicts import LAYERS, PASSING
@@ -135,16 +136,17 @@ class _Evidence:
         return counted
 
     def add_generated(self, sides: Sides, progress: Callable[[float], None]) -> None:
-        plan, counted, digest = self._plan, Tally(is_generated=True), hashlib.sha256()
+        plan, counted = self._plan, Tally(is_generated=True)
+        reach, digest = Reach(), hashlib.sha256()
         for done, case in enumerate(seeded.generate(plan.examples, plan.seed)):
             progress(done / plan.examples)
             trial = trials.try_case(sides, replace(case, call=plan.call), plan.criteria)
             counted.add(f"case {done + 1}", trial)
             self._note_settings(trial)
-            labels = ascii((list(case.y), case.Lambda)).encode()
-            digest.update(case.X.tobytes() + case.probe.tobytes() + labels)
+            reach.add(trial.case)
+            digest.update(case.fingerprint())
         self.found["generated"] = parts.generated_part(
-            self._python, counted, plan.seed, digest.hexdigest()
+            self._python, counted, reach, plan.seed, digest.hexdigest()
         )
         self._take_over(counted)
         self._require_evidence(counted, "the generated cases")
@@ -241,7 +243,7 @@ class _Evidence:
         found["notes"] = list(dict.fromkeys(map(provenance.without_folders, found["notes"])))
         judged = record.parts_of(found)
         verdict, waived = (conclusion.verdict(found, with_waivers=w) for w in (False, True))
-        causes = [cause for cause in as_causes(self._reasons) if cause["verdict"] == verdict]
+        causes = as_causes(self._reasons)
         by_quantity = ({q: e["counts"] for q, e in part["quantities"].items()} for part in judged)
         whole: Record = {
             "verdict": verdict,
@@ -250,7 +252,8 @@ class _Evidence:
             ),
             "summary": "",
             "verdict_with_waivers": waived,
-            "cause": causes[0] if causes else None,
+            "cause": causes[0] if causes and causes[0]["verdict"] == verdict else None,
+            "causes": causes,
             "layers": conclusion.worst_of_each((part["layers"] for part in judged), LAYERS),
             "quantities": conclusion.worst_of_each(by_quantity, QUANTITIES),
             "format_version": record.FORMAT_VERSION,

@@ -11,7 +11,7 @@ import pytest
 from helpers import command, edited_script
 
 import rlogreg
-from rlogreg.auditing.reports.report import PLOT_MARK, files_in_the_way, is_an_audits
+from rlogreg.auditing.reports.report import MARK, files_in_the_way, is_an_audits
 
 pytestmark = pytest.mark.r
 NAMES = ["report.md", "report.json", "report.html", "plot-errors.svg", "plot-paths-9.svg"]
@@ -48,7 +48,7 @@ def test_an_earlier_audit_is_replaced(failed, tmp_path, has_marks):
     assert failed.scripts
     if not has_marks:  # as release 0.1.0 wrote them
         for plot in tmp_path.glob("*.svg"):
-            plot.write_text(plot.read_text().removesuffix(PLOT_MARK))
+            plot.write_text(plot.read_text().removesuffix(MARK))
     type(failed)(failed.record, {}).save(tmp_path)
     assert set(contents(tmp_path)) == expected
     assert all(map(is_an_audits, files_in_the_way(tmp_path)))
@@ -56,7 +56,7 @@ def test_an_earlier_audit_is_replaced(failed, tmp_path, has_marks):
 
 @pytest.mark.parametrize(
     ("name", "old", "new"),
-    [("report.md", "|  |  |  |\n", "| me | today | yes |\n"), ("plot-errors.svg", PLOT_MARK, " ")],
+    [("report.md", "|  |  |  |\n", "| me | today | yes |\n"), ("plot-errors.svg", MARK, " ")],
 )
 def test_a_signed_report_or_a_redrawn_plot_is_kept(failed, tmp_path, name, old, new):
     failed.save(tmp_path)

@@ -215,7 +215,7 @@ def test_giving_up_alike_is_no_pass(tmp_path, iris_csv, passing):
     counts = report["generated"]["counts"]
     assert report.verdict in passing
     assert 0 < counts["no fit"] == sum(report["generated"]["shared_failures"].values())
-    assert f"on {30 - counts['no fit'] - counts.get('departure', 0)} generated" in str(report)
+    assert f"on {30 - counts['no fit'] - counts.get('departure', 0)} of 30 generated" in str(report)
 
 
 def test_giving_up_alone_is_different(tmp_path, iris_csv):
@@ -299,7 +299,7 @@ def test_public_data_without_a_fit_is_not_counted(tmp_path, monkeypatch, passing
     options = {"examples": 10, "public_data": True, "start": 0.5, "out": tmp_path}
     report = rlogreg.audit(r_script=bundled_script(), **SIMPLEX, **options)
     assert report.verdict in passing
-    assert "and 2 fits of real data" in report["summary"]
+    assert "and 2 of 4 public cases" in report["summary"]
     assert "| Pima at Lambda 1 | 768 | 8 | 2 | no fit |" in (tmp_path / "report.md").read_text()
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 
 class Heading(NamedTuple):
@@ -12,7 +12,11 @@ class Heading(NamedTuple):
 
 class Text(NamedTuple):
     text: str
-    is_verdict: bool = False
+    role: Literal["", "verdict", "small"] = ""
+
+
+class Items(NamedTuple):
+    texts: list[str]
 
 
 class Code(NamedTuple):
@@ -22,6 +26,7 @@ class Code(NamedTuple):
 class Table(NamedTuple):
     header: list[str]
     rows: list[list[str]]
+    role: Literal["", "sign-off"] = ""
 
 
 class Plot(NamedTuple):
@@ -30,4 +35,10 @@ class Plot(NamedTuple):
     svg: str
 
 
-Block = Heading | Text | Code | Table | Plot
+Block = Heading | Text | Items | Code | Table | Plot
+
+
+class Pages(NamedTuple):
+    first: list[Block]
+    """It stands alone, and is printed on one sheet."""
+    rest: list[Block]

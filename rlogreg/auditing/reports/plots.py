@@ -8,25 +8,32 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from rlogreg.arrays import Floats
 from rlogreg.auditing.reports.counting.tally import SPREAD_POWERS
-from rlogreg.auditing.reports.record import CostPaths, Judged
+from rlogreg.auditing.reports.record import CostPaths, Judged, Number, total
 
 _WITH_TOLERANCE = ("cost", "gradient", "theta", "value", "probabilities")
+_VISIBLE_FALL = 1e-6
 _BLUE, _ORANGE, _GREEN = "#0072b2", "#d55e00", "#007a5a"
 
 
 def error_spread(parts: list[Judged]) -> str:
     """A grid of counts, because on the reference build every error is zero."""
     bins = ["same bits", *map(str, SPREAD_POWERS)]
-    names = [name for name in _WITH_TOLERANCE if any(name in part["quantities"] for part in parts)]
+    spreads = {
+        name: total(
+            part["quantities"][name]["spread"] for part in parts if name in part["quantities"]
+        )
+        for name in _WITH_TOLERANCE
+    }
+    names = [name for name, spread in spreads.items() if spread]
+    if not names:
+        return ""
     figure = Figure(figsize=(8.5, 1.1 + 0.42 * len(names)))
     axes = figure.subplots()
     limit = bins.index("0")
     for row, name in enumerate(names):
-        spreads = [
-            part["quantities"][name]["spread"] for part in parts if name in part["quantities"]
-        ]
-        counts = np.array([sum(spread.get(key, 0) for spread in spreads) for key in bins])
+        counts = np.array([spreads[name][key] for key in bins])
         for column in np.flatnonzero(counts).tolist():
             colour = _GREEN if column == 0 else _BLUE if column <= limit else _ORANGE
             height = 0.05 + 0.45 * counts[column] / counts.max()
@@ -53,25 +60,39 @@ def error_spread(parts: list[Judged]) -> str:
 
 
 def cost_paths(fits: list[CostPaths]) -> str:
+    """Of the fits whose cost falls; empty if there is none."""
+    falling = {k: fit for k, fit in enumerate(fits, 1) if _falls(fit["r"]) or _falls(fit["python"])}
+    if not falling:
+        return ""
     figure = Figure(figsize=(8.5, 2.8))
-    for k, (axes, fit) in enumerate(
-        zip(figure.subplots(1, len(fits), squeeze=False)[0], fits, strict=True)
-    ):
+    panels = figure.subplots(1, len(falling), squeeze=False)[0]
+    for axes, (k, fit) in zip(panels, falling.items(), strict=True):
         for costs, label, colour, width in (
             (fit["r"], "R", "#f0b27a", 5.0),
             (fit["python"], "Python", _BLUE, 1.2),
         ):
-            lowest = np.fmin.accumulate(np.array([float(cost) for cost in costs]))
-            if len(lowest):
-                axes.plot(
-                    np.arange(len(lowest)) + 1, lowest, color=colour, linewidth=width, label=label
-                )
+            if costs:
+                calls = np.arange(len(costs)) + 1
+                axes.plot(calls, _lowest(costs), color=colour, linewidth=width, label=label)
+        if not fit["python"] and np.isfinite(end := float(fit["python_end"])):
+            axes.axhline(end, color=_BLUE, linestyle="--", linewidth=1.2, label="Python's end")
         axes.xaxis.set_major_locator(MaxNLocator(5, integer=True))
-        axes.set(title=f"fit {k + 1}", xlabel="cost call", ylabel="" if k else "cost")
+        axes.set(title=f"fit {k}", xlabel="call of the cost")
         axes.tick_params(labelsize=8)
-    figure.axes[0].legend(frameon=False)
+    panels[0].set_ylabel("cost")
+    panels[0].legend(frameon=False)
     figure.subplots_adjust(0.08, 0.17, 0.99, 0.9, wspace=0.28)
     return _svg(figure)
+
+
+def _lowest(costs: list[Number]) -> Floats:
+    return np.fmin.accumulate(np.array([float(cost) for cost in costs]))
+
+
+def _falls(costs: list[Number]) -> bool:
+    lowest = _lowest(costs)
+    finite = lowest[np.isfinite(lowest)]
+    return bool(len(finite) and finite[-1] < (1 - _VISIBLE_FALL) * finite[0])
 
 
 def _svg(figure: Figure) -> str:

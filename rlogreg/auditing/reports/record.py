@@ -7,7 +7,11 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import Any, Literal, TypeAlias, TypedDict
 
+from rlogreg.auditing.judging.verdicts import DEPARTURE, NO_FIT, TOO_HARD, VERDICTS
+
 FORMAT_VERSION = 2
+OUTCOMES = (*VERDICTS, DEPARTURE, NO_FIT, TOO_HARD)
+"""What a case can be counted as."""
 
 Number: TypeAlias = float | Literal["NaN", "Inf", "-Inf"]
 """JSON has no NaN or infinity, so they become R's words for them."""
@@ -193,6 +197,8 @@ class GeneratedPart(Judged):
     sha256: str
     inconclusive_share: float
     kinds: dict[str, Counts]
+    reach: dict[str, str]
+    """For each aspect of the cases, the range that was reached, in words."""
     example: Example | None
 
 
@@ -254,6 +260,8 @@ class Record(Findings):
     summary: str
     verdict_with_waivers: str
     cause: Cause | None
+    """The first of `causes`, if it is that of the verdict."""
+    causes: list[Cause]
     layers: dict[str, str]
     quantities: dict[str, str]
     format_version: int
@@ -268,6 +276,11 @@ def parts_of(findings: Findings) -> list[Judged]:
     """The generated cases, each data set and the bad inputs, as far as there are any."""
     parts = findings["generated"], *findings["data_sets"], findings["refusals"]
     return [part for part in parts if part]
+
+
+def own_and_public(findings: Findings) -> tuple[DataPart | None, list[DataPart]]:
+    data_sets = findings["data_sets"]
+    return (data_sets[0], data_sets[1:]) if findings["data"] else (None, data_sets)
 
 
 def total(counts: Iterable[Counts]) -> Counter[str]:

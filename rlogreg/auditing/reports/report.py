@@ -18,20 +18,22 @@ from rlogreg.errors import InputError, listing, require_extra
 from rlogreg.files.atomic import check_destination, replacing
 
 _REPORTS = ("report.json", "report.md", "report.html")
-PLOT_MARK = "<!-- rlogreg audit -->\n"
+MARK = "<!-- rlogreg audit -->\n"
+_MARK_AT_THE_END = MARK.strip().encode() + rb"\s*"
 _QUANTITY = "|".join(name.replace(" ", "-") for name in QUANTITIES)
 _NAME = re.compile(
     rf"report\.(json|md|html)|failure-({_QUANTITY})\.(R|py)|plot-(errors|paths-\d+)\.svg"
 )
 # A name proves nothing, so an audit's files are known by content, which every release's match.
-# A report whose sign-off was filled in is the signer's.
+# A report whose sign-off was filled in is the signer's. In format 1 the sign-off came last.
 _CONTENTS = {
     ".json": rb'\{\s*"verdict": .*"format_version": .*"replay_command": .*',
-    ".md": rb"# rlogreg equivalence audit\s.*\| Signature \|[-|\s]*",
+    ".md": rb"# rlogreg equivalence audit\s.*\| Date \| Signature \|[-|\s]*(## Results\s.*%s)?"
+    % _MARK_AT_THE_END,
     ".html": rb"<!doctype html>.*?<title>rlogreg audit: .*",
     ".R": rb"# R and rlogreg differ in .*",
     ".py": rb'"""R and rlogreg differ in .*',
-    ".svg": rb".*" + PLOT_MARK.strip().encode() + rb"\s*",
+    ".svg": rb".*" + _MARK_AT_THE_END,
 }
 
 
@@ -87,13 +89,13 @@ class Report:
         check_can_write(folder)
         from rlogreg.auditing.reports import outline, rendering
 
-        blocks = outline.of(self.record)
+        pages = outline.of(self.record)
         texts = (
             json.dumps(self.record, indent=1, allow_nan=False) + "\n",
-            rendering.markdown(blocks),
-            rendering.html(blocks, self.verdict),
+            rendering.markdown(pages) + "\n" + MARK,
+            rendering.html(pages, self.verdict),
         )
-        plots = {block.file: block.svg + PLOT_MARK for block in blocks if isinstance(block, Plot)}
+        plots = {block.file: block.svg + MARK for block in pages.rest if isinstance(block, Plot)}
         files = {**plots, **self.scripts, **dict(zip(_REPORTS, texts, strict=True))}
         # Where letter case is ignored, the listing does not show all that is in the way.
         _check_authorship(folder, [folder / name for name in files if (folder / name).exists()])

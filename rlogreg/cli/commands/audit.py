@@ -2,48 +2,55 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from rlogreg.auditing.judging.verdicts import DEPARTURE, NO_FIT, PASSING
-from rlogreg.auditing.reports.record import parts_of
-from rlogreg.auditing.reports.wording.sentences import convergence_sentence, settings_sentence
+from rlogreg.auditing.judging.verdicts import SAME_OBJECTIVE
+from rlogreg.auditing.reports.record import Record, parts_of
+from rlogreg.auditing.reports.wording import convergence, coverage, criteria, sentences
 from rlogreg.auditing.run import audit
 from rlogreg.cli import terminal
 from rlogreg.errors import printable
+
+_MOST_DIFFERENCES = 3
 
 
 @terminal.announcing_compilation()
 @terminal.showing_warnings()
 def run(out: Path, **arguments: Any) -> bool:
-    """Whether the audit passed."""
+    """Whether the audit is accepted."""
     with terminal.progress_bar("Auditing") as progress:
         report = audit(out=out, progress=progress, **arguments)
-    record = report.record
-    print(printable(record["summary"]), end="\n\n")
+    print(printable(report.record["summary"]), end="\n\n")
     terminal.print_table(["Quantity", "Verdict"], list(report.quantities.items()))
-
-    lines = [""]
-    if generated := record["generated"]:
-        counts = generated["counts"]
-        lines.append(
-            f"{generated['cases']:,} cases: {counts.get('inconclusive', 0):,} inconclusive, "
-            f"{counts.get(DEPARTURE, 0):,} documented departures."
-        )
-        if NO_FIT in counts:
-            lines.append(f"On {counts[NO_FIT]:,} of them both optimisers give up, for one reason.")
-    for part in parts_of(record):
-        failing = [
-            (q, entry) for q, entry in part["quantities"].items() if entry["verdict"] not in PASSING
-        ]
-        lines += [f"{quantity}, {entry['note']}" for quantity, entry in failing[:3]]
-    if record["data"]:
-        lines.append(convergence_sentence(record["data_sets"][0]))
-    if remark := settings_sentence(record):
-        lines.append(remark)
-    if record["script"] and record["script"]["is_bundled"]:
-        lines.append("That script is rlogreg's own; name yours with --r-script.")
-    lines += [f"Reproduce with {out / name}" for name in report.scripts]
-    lines.append(f"Reports: {out / 'report.html'}, report.md and report.json")
+    lines = [
+        "",
+        *_details(report.record),
+        *(f"Reproduce with {out / name}" for name in report.scripts),
+        f"Reports: {out / 'report.html'}, report.md and report.json",
+    ]
     print("\n".join(map(printable, lines)))
     return report.passed
+
+
+def _details(record: Record) -> Iterator[str]:
+    if record["generated"]:
+        yield from sentences.tried(record)
+    differences = [
+        f"{quantity}, {entry['note']}"
+        for part in parts_of(record)
+        for quantity, entry in part["quantities"].items()
+        if entry["verdict"] == record["verdict"]
+    ]
+    if record["cause"] and record["verdict"] != SAME_OBJECTIVE:
+        yield from differences[:_MOST_DIFFERENCES]
+    yield from record["doubts"]
+    yield from coverage.unrun(record)
+    yield from convergence.of_audit(record)
+    if remark := sentences.settings(record):
+        yield remark
+    yield from criteria.departures(record["criteria"])
+    yield from (f"Note: {note}" for note in record["notes"])
+    if record["script"] and record["script"]["is_bundled"]:
+        yield "That script is rlogreg's own; name yours with --r-script."

@@ -35,6 +35,7 @@ def interest(trial: Trial) -> tuple[float, ...]:
         "theta" in trial.ours.values and bool(np.isfinite(theta).all() and theta.all()),
         min(falls, _REAL_FALLS),
         min(case.fit_count, _PLOTTED_FITS),
+        bool(np.isfinite(trial.theirs.values.get("cost", 0.0)).all()),
         theta.size <= _READABLE_COEFFICIENTS,
         len(case.X) >= _REAL_ROWS and case.X.shape[1] > 1,
         bool((np.abs(theta) > _VISIBLE).all()),

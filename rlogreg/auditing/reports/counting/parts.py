@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from rlogreg.auditing.cases.reach import Reach
 from rlogreg.auditing.judging.findings import Finding
 from rlogreg.auditing.judging.trial import Trial
 from rlogreg.auditing.judging.verdicts import INCONCLUSIVE, VERDICTS
@@ -13,7 +14,9 @@ from rlogreg.auditing.reports.record import DataPart, Example, GeneratedPart
 from rlogreg.auditing.sides.interfaces import PythonSide
 
 
-def generated_part(python: PythonSide, counted: Tally, seed: int, digest: str) -> GeneratedPart:
+def generated_part(
+    python: PythonSide, counted: Tally, reach: Reach, seed: int, digest: str
+) -> GeneratedPart:
     featured, outcomes = counted.featured, counted.outcomes
     judged = sum(outcomes[verdict] for verdict in VERDICTS)
     return {
@@ -22,6 +25,7 @@ def generated_part(python: PythonSide, counted: Tally, seed: int, digest: str) -
         "sha256": digest,
         "inconclusive_share": outcomes[INCONCLUSIVE] / max(judged, 1),
         "kinds": {kind: dict(counts) for kind, counts in sorted(counted.kinds.items())},
+        "reach": dict(reach.as_rows()),
         "example": featured and examples.example(python, featured.name, featured.trial),
     }
 
@@ -39,6 +43,6 @@ def needing_a_fit(trial: Trial) -> Trial:
     judgement = trial.judgement
     if not judgement.shared_failure:
         return trial
-    cause = f"there is no fit to compare, because {judgement.shared_failure}"
-    findings = {**judgement.findings, "theta": Finding(INCONCLUSIVE, cause=cause)}
+    no_fit = Finding(INCONCLUSIVE, note="neither side has a fit", cause=judgement.shared_failure)
+    findings = {**judgement.findings, "theta": no_fit}
     return trial._replace(judgement=replace(judgement, findings=findings))

@@ -1,40 +1,58 @@
-"""Which kinds of case were tried, and which depart from R."""
+"""Which cases were tried, which were set aside, and what no case reached."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 
-from rlogreg.auditing.judging.verdicts import DEPARTURE, NO_FIT, VERDICTS
-from rlogreg.auditing.reports.blocks import Block, Heading, Table, Text
+from rlogreg.auditing.reports.blocks import Block, Heading, Items, Table, Text
 from rlogreg.auditing.reports.record import Record, parts_of
+from rlogreg.auditing.reports.sections.results import count_table
+from rlogreg.auditing.reports.wording.coverage import unrun
 
 
-def cases(record: Record) -> Iterator[Block]:
+def coverage(record: Record) -> Iterator[Block]:
+    if record["unrun"]:
+        yield Heading("Lines that never ran")
+        yield Text(
+            "No case reached these branches or loops, so nothing is known of what they would do."
+            + ("" if record["generated"] else " On a data file alone, that changes no verdict.")
+        )
+        yield Items(unrun(record))
+    if remarks := [*record["doubts"], *record["notes"]]:
+        yield Heading("Notes")
+        yield Items(remarks)
     if generated := record["generated"]:
-        yield Heading("Generated cases by kind")
-        yield Text("Every case that was generated is counted here. A case has several kinds.")
-        outcomes = [*VERDICTS, DEPARTURE, *([NO_FIT] if NO_FIT in generated["counts"] else [])]
+        yield Heading("Generated cases")
+        yield Table(["Aspect", "Reached"], [list(row) for row in generated["reach"].items()])
+        yield Text("A case has several kinds, and is counted in the row of each.")
+        yield count_table("Kind", {"all": generated["counts"], **generated["kinds"]})
+    yield from _set_aside(record)
+    if record["refused_inputs"]:
+        yield Heading("Bad inputs")
+        yield Text(
+            "rlogreg refuses these by design, and the original script fails on them or returns "
+            "nonsense. Either will do, but an answer of one side's own is a difference."
+        )
         yield Table(
-            ["Kind", "Cases", *(outcome.capitalize() for outcome in outcomes)],
+            ["Input", "R", "The port", "Verdict"],
             [
-                [
-                    kind,
-                    f"{sum(counts.values()):,}",
-                    *(f"{counts.get(outcome, 0):,}" for outcome in outcomes),
-                ]
-                for kind, counts in {"all": generated["counts"], **generated["kinds"]}.items()
+                [row["input"], row["r"], row["port"], row["verdict"]]
+                for row in record["refused_inputs"]
             ],
         )
+
+
+def _set_aside(record: Record) -> Iterator[Block]:
     failed = [
         [part["name"], reason, f"{count:,}"]
         for part in parts_of(record)
-        for reason, count in part.get("shared_failures", {}).items()
+        for reason, count in part["shared_failures"].items()
     ]
     if failed:
         yield Heading("Cases without a fit")
         yield Text(
-            "Here R's optim and the port's both end with an error, for the same reason. They "
-            "agree, but such a case is not a pass: only its cost and gradient are compared."
+            "Here both sides end with an error. They agree, but such a case is not a pass: only "
+            "its cost and gradient are compared."
         )
         yield Table(["In", "Reason", "Cases"], failed)
     met = [
@@ -42,16 +60,10 @@ def cases(record: Record) -> Iterator[Block]:
         for part in parts_of(record)
         for text, count in part["departures"].items()
     ]
-    if met or record["refused_inputs"]:
-        yield Heading("Documented departures")
+    if met:
+        yield Heading("Departures")
         yield Text(
-            "Here the port differs from R on purpose. Such a case is not a pass; whatever it "
+            "Here the port differs from R by design. Such a case is not a pass; whatever it "
             "leaves comparable is still compared, and counted in the results."
         )
-    if met:
         yield Table(["In", "Departure", "Cases"], met)
-    if record["refused_inputs"]:
-        yield Table(
-            ["Input", "R", "The port refuses"],
-            [[row["input"], row["r"], row["port"]] for row in record["refused_inputs"]],
-        )

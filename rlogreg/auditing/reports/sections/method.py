@@ -4,9 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from rlogreg.auditing.judging.objective import WITHOUT_MINIMUM
 from rlogreg.auditing.reports.blocks import Block, Code, Heading, Table, Text
 from rlogreg.auditing.reports.record import DataFile, Record, judged_file
-from rlogreg.auditing.reports.wording.sentences import settings_sentence
+from rlogreg.auditing.reports.wording import sentences
+
+_TOLERANCES = {
+    "arithmetic": "The error in the cost and the gradient at one theta, and in a side's "
+    "probabilities against its own theta, as a share of the terms that they are summed from.",
+    "theta": "The error in a coefficient must be within this share of the class's largest "
+    "coefficient, and must also move no row's score by more than this.",
+    "fitted": "The absolute error in the final cost and in each probability. No label may differ.",
+    "minimum": "How far above the minimum of R's objective another optimiser's cost may end, or "
+    f"{WITHOUT_MINIMUM} times as far where the cost only approaches its lowest value.",
+}
 
 
 def scope(record: Record) -> Iterator[Block]:
@@ -18,10 +29,10 @@ def scope(record: Record) -> Iterator[Block]:
             else "a script supplied for this audit"
         )
         yield Text(
-            f"A live R ran {script['name']}, {whose}. CostFunction and GradFunction were called "
-            "at one Theta per case. TrainLogisticReg or OneVsAllFunction then ran with a wrong "
-            "global m in place, while the script's own optim calls were recorded. Every element "
-            "was compared with the port's."
+            f"A live R ran {script['name']}, {whose}. As far as both sides have them, "
+            "CostFunction and GradFunction were called at one theta per case, and TrainLogisticReg "
+            "or OneVsAllFunction then ran with a wrong global m (the number of rows) in place, "
+            "while the script's own calls of optim were recorded. Every element was compared."
             + (" R read the data file itself." if record["data"] else "")
         )
     else:
@@ -29,47 +40,39 @@ def scope(record: Record) -> Iterator[Block]:
             f"R was not run: its side is the result recorded in {judged_file(record)['name']}, "
             "which is compared with the port's fit of the same data."
         )
+    for source in (script, record["port"]):
+        names = source["functions"] if source else {}
+        if source and (
+            mapped := [f"{own} as {usual}" for usual, own in names.items() if own != usual]
+        ):
+            yield Text(f"In {source['name']}, the audit took {sentences.joined(mapped)}.")
     if (data := record["data"]) and (steps := _steps(data)):
         who = "Each side took these steps for itself" if script else "The port took these steps"
         yield Text(f"{who} before the fit:")
         yield Table(["Step", "Value"], steps)
-    limits = record["criteria"]
+    yield Text(f"Accepted verdicts: {sentences.joined(record['criteria']['accepted'])}.")
+    limits: dict[str, object] = dict(record["criteria"])
     yield Table(
-        ["Verdict", "Criterion", "Accepted"],
-        [
-            [
-                "identical",
-                "Every number has the same bits, and every label and printed line is the same.",
-                "yes",
-            ],
-            [
-                "equivalent",
-                f"Cost and gradient are within {limits['arithmetic']:g} on their error scales, "
-                f"theta within {limits['theta']:g} of the class's largest coefficient, fitted "
-                f"costs and probabilities within {limits['fitted']:g}, and no label differs. "
-                "Generated cases as a whole: the replay explains every gap.",
-                "yes",
-            ],
-            [
-                "inconclusive",
-                "The fits are further apart, but only through rounding: our cost and gradient "
-                "agree with R's at every point that R visited, and our optimiser, fed R's "
-                "values, takes R's path. Or both optimisers give up, and no fit is compared.",
-                "no",
-            ],
-            ["different", "Anything else.", "no"],
-        ],
+        ["Tolerance", "Value", "What it allows"],
+        [[name, f"{limits[name]:g}", meaning] for name, meaning in _TOLERANCES.items()],
+    )
+    yield Text(
+        "A gap is traced to rounding only if the port's cost and gradient agree with R's at every "
+        "point that R's optimiser visited, the optimiser takes R's very path when it is fed R's "
+        "values, and those parts together give the port's own fit. Such a case is inconclusive, "
+        "and each quantity keeps its worst verdict. Generated cases are harsh on purpose, so as a "
+        "whole they are equivalent if the replay explains every gap."
     )
 
 
 def _steps(data: DataFile) -> list[list[str]]:
     steps = []
-    if formula := data.get("formula"):
+    if formula := data["formula"]:
         steps.append(["Model matrix", formula])
-        steps.append(["Incomplete rows dropped", f"{data.get('rows_dropped', 0):,}"])
-    if data.get("scale"):
+        steps.append(["Incomplete rows dropped", f"{data['rows_dropped']:,}"])
+    if data["scale"]:
         steps.append(["Scaling", "scale() of every feature"])
-    if (positive := data.get("positive")) is not None:
+    if (positive := data["positive"]) is not None:
         steps.append(["The one class that is fitted", positive])
     return steps
 
@@ -77,50 +80,60 @@ def _steps(data: DataFile) -> list[list[str]]:
 def settings(record: Record) -> Iterator[Block]:
     yield Heading("Settings")
     r, host = record["r"], record["environment"]
-    unknown = "not recorded"
+    unknown, port = "not recorded", record["port"]
+    told = record["settings"]["python"]
     yield Table(
         ["", "Python", "R"],
         [
             [
                 "Code",
-                f"rlogreg {host['rlogreg']}",
+                port["name"] if port else f"rlogreg {host['rlogreg']}",
                 judged_file(record)["name"],
             ],
             ["Source of values", "live", record["r_source"]],
-            ["Optimiser", record["settings"]["python"], record["settings"]["r"] or unknown],
+            [
+                "Optimiser",
+                f"its own; the replay assumes {told}" if port else told,
+                record["settings"]["r"] or unknown,
+            ],
             ["Version", f"Python {host['python']}", f"R {r['version']}" if r else unknown],
             [
                 "Platform",
                 f"{host['platform']}, {host['c_library']}",
                 r["platform"] if r else unknown,
             ],
-            ["BLAS", "none: sums in the reference BLAS's order", r["blas"] if r else unknown],
+            [
+                "BLAS",
+                unknown if port else "none: sums in the reference BLAS's order",
+                r["blas"] if r else unknown,
+            ],
             [
                 "Long double",
-                "64-bit significand, emulated",
+                unknown if port else "64-bit significand, emulated",
                 f"{r['long_double_bits']}-bit significand" if r else unknown,
             ],
         ],
     )
-    if remark := settings_sentence(record):
+    if remark := sentences.settings(record):
         yield Text(remark)
     if r:
         failed = ", ".join(name for name, holds in r["probes"].items() if not holds)
         yield Text(
             "This R is not a reference build, so the same bits are not expected. It failed the "
-            f"probe: {failed}."
+            f"test: {failed}."
             if failed
-            else "This R passed every probe of the reference arithmetic, so the same bits are "
-            "expected."
+            else "This R passed every test for a reference build, so rlogreg should give its bits."
         )
 
 
 def provenance(record: Record) -> Iterator[Block]:
     yield Heading("Provenance")
+    sources = [source for source in (record["script"], record["port"]) if source]
+    files = [file for source in sources for file in (source, *source["helpers"])]
+    others = record["saved_result"], record["data"], record["config"]
     rows = [
-        [f"SHA-256 of {file['name']}", file["sha256"]]
-        for file in (judged_file(record), record["data"])
-        if file
+        ["SHA-256 of rlogreg's source", record["environment"]["source_sha256"]],
+        *([f"SHA-256 of {file['name']}", file["sha256"]] for file in (*files, *others) if file),
     ]
     if generated := record["generated"]:
         rows += [
@@ -133,7 +146,7 @@ def provenance(record: Record) -> Iterator[Block]:
     yield Table(["Item", "Value"], [*rows, ["Packages", packages], ["Made", record["created"]]])
     is_bundled = record["script"] and record["script"]["is_bundled"]
     unset = ", with RLOGREG_R_SCRIPT unset" if is_bundled else ""
-    yield Text(f"To replay, run this beside the files that it names{unset}:")
+    yield Text(f"To repeat the audit, run this beside the files that it names{unset}:")
     yield Code(record["replay_command"])
 
 
@@ -142,8 +155,8 @@ def limits(record: Record) -> Iterator[Block]:
     yield Text(
         "The verdict covers the inputs, the R build and the package versions named here; it is "
         "evidence, not a proof for all inputs. It says nothing of whether the model suits its "
-        "purpose. The same seed gives the same cases only with the same rlogreg, Hypothesis and "
-        "NumPy. The report holds coefficients, costs, and the names of columns and classes, but "
+        "purpose. The same seed gives the same cases only with the same rlogreg and "
+        "packages. The report holds coefficients, costs, and the names of columns and classes, but "
         "no rows of data."
         + (
             ""

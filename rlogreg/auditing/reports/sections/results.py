@@ -1,35 +1,83 @@
-"""The verdicts, the worst errors and what differs."""
+"""The counts, the causes, the worst errors and what differs."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
-from rlogreg.auditing.judging.verdicts import IDENTICAL, NO_FIT, PASSING, VERDICTS
+from rlogreg.auditing.judging.verdicts import IDENTICAL, VERDICTS
 from rlogreg.auditing.reports.blocks import Block, Heading, Table, Text
 from rlogreg.auditing.reports.record import (
+    OUTCOMES,
+    Counts,
     DataPart,
     Failure,
-    Judged,
     Quantity,
     Record,
+    parts_of,
+    total,
 )
 
 _MEASURES = {"absolute": "absolute", "relative": "relative", "ulps": "last places"}
 
 
-def results(record: Record, parts: list[Judged]) -> Iterator[Block]:
-    yield Heading("Results")
+def results(record: Record) -> Iterator[Block]:
+    parts = parts_of(record)
     entries = {
         name: [part["quantities"][name] for part in parts if name in part["quantities"]]
         for name in record["quantities"]
     }
+    yield Heading("Results")
+    yield Text("Each quantity is counted once for each case in which both sides gave it.")
+    table = count_table(
+        "Quantity", {name: total(e["counts"] for e in each) for name, each in entries.items()}
+    )
     yield Table(
-        ["Quantity", "Verdict", *(verdict.capitalize() for verdict in VERDICTS)],
+        [*table.header, "Worst verdict"],
+        [[*row, record["quantities"][row[0]]] for row in table.rows],
+    )
+    yield from _causes(record)
+    yield from _errors(record, entries)
+    if failures := record["failures"]:
+        yield Heading("Failures to reproduce", 3)
+        yield Text("Each generated case is shrunk, and each script runs by itself.")
+        header = ["Quantity", "Rows x features", "What differs", "Reproduce with"]
+        yield Table(header, list(map(_failure_row, failures)))
+    if data_sets := record["data_sets"]:
+        yield Heading("Data", 3)
+        header = ["Data", "Rows", "Features", "Fits", "Verdict"]
+        yield Table(header, list(map(_data_row, data_sets)))
+
+
+def count_table(title: str, rows: Mapping[str, Counts]) -> Table:
+    """With a column for each outcome that occurs, so that each row adds up to its cases."""
+    outcomes = [name for name in OUTCOMES if any(name in counts for counts in rows.values())]
+    return Table(
+        [title, "Cases", *(outcome.capitalize() for outcome in outcomes)],
         [
-            [name, verdict, *_counts(entries[name])]
-            for name, verdict in record["quantities"].items()
+            [name, f"{sum(counts.values()):,}", *(f"{counts.get(k, 0):,}" for k in outcomes)]
+            for name, counts in rows.items()
         ],
     )
+
+
+def _causes(record: Record) -> Iterator[Block]:
+    if record["causes"]:
+        yield Heading("Causes", 3)
+        yield Text("A case that does not pass is counted once, for its first layer to go wrong.")
+        yield Table(
+            ["Layer", "Quantity", "Cause", "Verdict", "Waived", "Cases"],
+            [
+                [
+                    *(cause["layer"], cause["quantity"], cause["text"], cause["verdict"]),
+                    "yes" if cause["is_waived"] else "no",
+                    f"{cause['cases']:,}",
+                ]
+                for cause in record["causes"]
+            ],
+        )
+
+
+def _errors(record: Record, entries: dict[str, list[Quantity]]) -> Iterator[Block]:
     errors = [row for name, each in entries.items() for row in _worst_errors(name, each)]
     notes = [
         [name, max(entries[name], key=lambda entry: VERDICTS.index(entry["verdict"]))["note"]]
@@ -40,26 +88,11 @@ def results(record: Record, parts: list[Judged]) -> Iterator[Block]:
         yield Heading("Worst errors", 3)
         yield Text("Positions count from 1: fit then coefficient, or row then class.")
         yield Table(["Quantity", "Measure", "Error", "Where", "Python", "R"], errors)
-    elif not notes:
-        yield Text(
-            "The worst absolute, relative and last-place errors are all 0, and no label differs."
-        )
+    elif entries and not notes:
+        yield Text("Every error is 0.")
     if notes:
         yield Heading("What differs", 3)
-        yield Table(["Quantity", "First case with this verdict"], notes)
-    if failures := record["failures"]:
-        yield Heading("Shrunk failures", 3)
-        header = ["Quantity", "Rows x features", "What differs", "Reproduce with"]
-        yield Table(header, list(map(_failure_row, failures)))
-    if data_sets := record["data_sets"]:
-        yield Heading("Data", 3)
-        header = ["Data", "Rows", "Features", "Fits", "Verdict"]
-        yield Table(header, list(map(_data_row, data_sets)))
-
-
-def _counts(entries: list[Quantity]) -> list[str]:
-    totals = (sum(entry["counts"].get(verdict, 0) for entry in entries) for verdict in VERDICTS)
-    return [f"{total:,}" for total in totals]
+        yield Table(["Quantity", "First case with its worst verdict"], notes)
 
 
 def _worst_errors(name: str, entries: list[Quantity]) -> Iterator[list[str]]:
@@ -77,9 +110,6 @@ def _failure_row(failure: Failure) -> list[str]:
 
 
 def _data_row(part: DataPart) -> list[str]:
-    example = part["example"]
+    example, (outcome,) = part["example"], part["counts"]
     sizes = example["rows"], example["feature_count"], example["fits"]
-    verdict = (
-        NO_FIT if part.get("shared_failures") and part["verdict"] in PASSING else part["verdict"]
-    )
-    return [part["name"], *(f"{size:,}" for size in sizes), verdict]
+    return [part["name"], *(f"{size:,}" for size in sizes), outcome]

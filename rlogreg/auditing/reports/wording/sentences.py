@@ -5,10 +5,18 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator, Sequence
 
-from rlogreg.auditing.reports.record import DataPart, Gaps, Record, UnrunLines, parts_of
+from rlogreg.auditing.judging.verdicts import DEPARTURE, INCONCLUSIVE
+from rlogreg.auditing.reports.record import (
+    OUTCOMES,
+    Counts,
+    Gaps,
+    Record,
+    UnrunLines,
+    own_and_public,
+    parts_of,
+    total,
+)
 from rlogreg.auditing.sides.observation import FUNCTIONS
-from rlogreg.model import distance
-from rlogreg.model.outcome import Stop
 
 _GAP_IN = {"theta": "a coefficient", "probabilities": "a probability"}
 
@@ -31,6 +39,43 @@ def place(lines: UnrunLines) -> str:
     return f"{lines['file']}:{first}" + (f"-{last}" if last > first else "")
 
 
+def breakdown(counts: Counts) -> str:
+    """Such as "57: 41 identical, 16 different"."""
+    whole = sum(counts.values())
+    if len(counts) < 2:
+        return f"{whole:,}" + "".join(f", all {name}" for name in counts if whole > 1)
+    return f"{whole:,}: {_by_outcome(counts)}"
+
+
+def _by_outcome(counts: Counts) -> str:
+    return ", ".join(
+        counted(count, name) if name == DEPARTURE else f"{count:,} {name}"
+        for name in OUTCOMES
+        if (count := counts.get(name))
+    )
+
+
+def tried(record: Record) -> Iterator[str]:
+    """Every case, once."""
+    generated, refusals = record["generated"], record["refusals"]
+    own, public = own_and_public(record)
+    if generated:
+        cases = counted(generated["cases"], "generated case")
+        yield f"{cases}: {_by_outcome(generated['counts'])}."
+    if generated and (explained := generated["explained"]["cases"]):
+        yield (
+            f"The replay traces {explained:,} of the {generated['counts'][INCONCLUSIVE]:,} "
+            "inconclusive to rounding, which does not count against a pass."
+        )
+    if own:
+        yield f"{own['name']}: {', '.join(own['counts'])}."
+    if public:
+        counts = total(part["counts"] for part in public)
+        yield f"{counted(len(public), 'public case')}: {_by_outcome(counts)}."
+    if refusals:
+        yield f"{counted(refusals['cases'], 'bad input')}: {_by_outcome(refusals['counts'])}."
+
+
 def absent_functions(record: Record) -> Iterator[str]:
     for source in (record["script"], record["port"]):
         if source and (absent := [name for name in FUNCTIONS if name not in source["functions"]]):
@@ -40,10 +85,8 @@ def absent_functions(record: Record) -> Iterator[str]:
 def explained_gaps(gaps: Gaps) -> str:
     sizes = [f"{float(error):.2g} in {_GAP_IN[name]}" for name, error in gaps["largest"].items()]
     worst = f" (at worst {joined(sizes)})" if sizes else ""
-    return (
-        f"the replay traces to rounding the gaps beyond the tolerances in "
-        f"{counted(gaps['cases'], 'case')}{worst}"
-    )
+    count = counted(gaps["cases"], "gap")
+    return f"the replay traces {count} beyond the tolerances to rounding{worst}"
 
 
 def above_minimum(record: Record) -> str:
@@ -59,7 +102,7 @@ def above_minimum(record: Record) -> str:
     return f"the port's fits end up to {ours:.2g} above the minimum cost{of_r}"
 
 
-def settings_sentence(record: Record) -> str:
+def settings(record: Record) -> str:
     """What a reader must know of the two calls of optim; empty if there is nothing."""
     settings = record["settings"]
     if settings.get("is_imposed"):
@@ -73,17 +116,4 @@ def settings_sentence(record: Record) -> str:
         f"The script calls optim with {settings['r']}. The port was told {settings['python']}. "
         "The audit never alters your script: describe its call with --method, --control, --start "
         "and --no-gradient."
-    )
-
-
-def convergence_sentence(part: DataPart) -> str:
-    fits = part["convergence"]
-    if not fits:
-        return "Convergence is not measured: R has no fit that is known to be of this problem."
-    return distance.in_words(
-        sum(fit["stop"] == Stop.CONVERGED for fit in fits),
-        [float(fit["cost_above_optimum"]) for fit in fits],
-        sum(fit["labels_changed"] for fit in fits),
-        part["example"]["rows"],
-        all(fit["minimum_exists"] for fit in fits),
     )

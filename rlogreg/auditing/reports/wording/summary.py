@@ -5,26 +5,18 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 
 from rlogreg.auditing.judging.verdicts import (
-    DEPARTURE,
     DIFFERENT,
     EQUIVALENT,
     IDENTICAL,
     INCONCLUSIVE,
-    NO_FIT,
     PASSING,
     SAME_OBJECTIVE,
-    TOO_HARD,
     VERDICTS,
 )
-from rlogreg.auditing.reports.record import Judged, Record, judged_file, parts_of
-from rlogreg.auditing.reports.wording import sentences
+from rlogreg.auditing.reports.record import Judged, Record, judged_file, own_and_public
+from rlogreg.auditing.reports.wording import coverage, sentences
 from rlogreg.auditing.reports.wording.sentences import counted, joined
 
-_SET_ASIDE = {
-    DEPARTURE: "departing from R by design",
-    NO_FIT: "without a fit",
-    TOO_HARD: "too hard",
-}
 _PLACES = 3
 
 
@@ -32,7 +24,9 @@ def of(record: Record) -> str:
     """The first sentence has the verdict and its cause, and what follows is secondary."""
     verdict = record["verdict"]
     first = "; ".join(filter(None, [_finding(record), _explained(record), _settings(record)]))
-    rest = [_acceptance(record), *sentences.absent_functions(record), _set_aside(record)]
+    rest = [_acceptance(record), *sentences.absent_functions(record)]
+    if verdict not in (INCONCLUSIVE, DIFFERENT):  # it makes up the rest of "431 of 450"
+        rest += coverage.set_aside(record)
     return " ".join([f"{verdict.capitalize()}: {first}.", *filter(None, rest)])
 
 
@@ -49,7 +43,7 @@ def _finding(record: Record) -> str:
             f"{cause['text']}"
         )
     if verdict == INCONCLUSIVE:
-        return f"{python} is not shown to agree with {r}, because {', and '.join(_gaps(record))}"
+        return f"{python} is not shown to agree with {r}: {', and '.join(_gaps(record))}"
     subject = f"on {_scope(record, _compared)}, {python}"
     if verdict == IDENTICAL:
         return f"{subject} gives the same bits as {r}"
@@ -82,12 +76,10 @@ def _scope(record: Record, count: Callable[[Judged], int]) -> str:
             ("" if some == whole and count is _compared else f"{some:,} of ") + counted(whole, noun)
         ]
 
-    data_sets: list[Judged] = [*record["data_sets"]]
+    own, public = own_and_public(record)
     found = share([record["generated"]], "generated case") if record["generated"] else []
-    if record["data"]:
-        own = data_sets.pop(0)
-        found += [own["name"]] if count(own) else []
-    found += share(data_sets, "public case")
+    found += [own["name"]] if own and count(own) else []
+    found += share([*public], "public case")
     if record["refusals"] and count is not _compared:
         found += share([record["refusals"]], "bad input")
     return joined(found)
@@ -97,9 +89,8 @@ def _gaps(record: Record) -> Iterator[str]:
     """Each reason for which an audit is inconclusive."""
     if cause := record["cause"]:
         where = _scope(record, lambda part: _having(part, INCONCLUSIVE))
-        yield f"on {where} {cause['text']} ({cause['layer']} layer)"
-    if not (cause and "no fit to compare" in cause["text"]):
-        yield from map(_as_clause, record["doubts"][:1])
+        yield f"on {where}, {cause['text']} ({cause['layer']} layer)"
+    yield from map(_as_clause, record["doubts"][:1])
     if record["generated"] and (unrun := record["unrun"]):
         places = [sentences.place(lines) for lines in sorted(unrun, key=lambda u: u["is_waived"])]
         more = [f"{len(places) - _PLACES} more"] if len(places) > _PLACES else []
@@ -142,12 +133,3 @@ def _acceptance(record: Record) -> str:
         if record["config"] or verdict == EQUIVALENT
         else ""
     )
-
-
-def _set_aside(record: Record) -> str:
-    """What makes up the difference in "431 of 450"."""
-    if record["verdict"] in (DIFFERENT, INCONCLUSIVE):
-        return ""
-    counts = {name: sum(p["counts"].get(name, 0) for p in parts_of(record)) for name in _SET_ASIDE}
-    found = [f"{count:,} as {_SET_ASIDE[name]}" for name, count in counts.items() if count]
-    return f"The rest are set aside: {joined(found)}." if found else ""
