@@ -126,19 +126,24 @@ class WholeFit:
         return is_named and set(self._spelt(frame.columns)) == set(self.expected)
 
     def _read_table(self, table: Any) -> None:
+        if isinstance(table, pd.DataFrame | Mapping):
+            self._read_frame(pd.DataFrame(table))
+        elif np.ndim(table) == 1:
+            self.values["Final"] = _class_numbers(table)
+        else:
+            frame, count = pd.DataFrame(table), len(self.values["theta"])
+            if frame.shape[1] == count + 1:
+                self.values["Final"] = _class_numbers(frame.pop(count))
+            self.values["probabilities"] = _numbers(frame, "its Predict")
+
+    def _read_frame(self, frame: pd.DataFrame) -> None:
         count = len(self.values["theta"])
-        frame = pd.DataFrame(table)
-        if not isinstance(table, pd.DataFrame | Mapping):
-            if np.ndim(table) == 1:
-                frame.columns = pd.Index(["Final"])
-            elif frame.shape[1] == count + 1:
-                frame.columns = pd.Index([*range(count), "Final"])
+        is_numbered = _names(frame.columns[:count]) is None
         columns = self._spelt(frame.columns)
-        if sorted(named := [c for c in columns if c in self.expected]) == sorted(self.expected):
-            is_numbered = list(frame.columns[:count]) == list(range(count))
-            if not is_numbered:
-                self.values.setdefault("classes", named)
-        classes = self.values.get("classes", self.expected)
+        named = [name for name in columns if name in self.expected]
+        if not is_numbered and sorted(named) == sorted(self.expected):
+            self.values.setdefault("classes", named)
+        classes = self.values.get("classes", [])
         places = list(range(len(columns)))
         finals = [j for j in places if columns[j] == "Final"] or [
             j for j in places if plain(columns[j]) == "final" and columns[j] not in classes
@@ -146,7 +151,7 @@ class WholeFit:
         if finals:
             self.values["Final"] = _class_numbers(frame.iloc[:, finals[-1]])
             places.remove(finals[-1])
-        places = self._without_extras(places, columns, classes)
+        places = self._without_extras(places, columns, [] if is_numbered else classes)
         if places or "Final" in classes:
             self.values["probabilities"] = _numbers(frame.iloc[:, places], "its Predict")
         is_named = _names(frame.columns[places]) is not None
@@ -159,7 +164,7 @@ class WholeFit:
         self, places: list[int], columns: list[str], classes: list[str]
     ) -> list[int]:
         of_classes = [j for j in places if columns[j] in classes]
-        is_complete = {columns[j] for j in of_classes} >= set(classes) - {"Final"}
+        is_complete = classes and {columns[j] for j in of_classes} >= set(classes) - {"Final"}
         if is_complete and "Final" in classes and "Final.1" in columns:  # rlogreg's name for it
             of_classes = sorted({*of_classes, columns.index("Final.1")})
         kept = of_classes if is_complete else places[: len(self.values["theta"])]

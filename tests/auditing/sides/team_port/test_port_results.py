@@ -64,6 +64,15 @@ def test_bare_arrays_get_no_names_and_nothing_is_invented():
     assert set(read(THETA).values) == {"theta"}
 
 
+@pytest.mark.parametrize(
+    "y", [[1, 0] * 2, [True, False] * 2, ["Final", "a"] * 2, ["1", "Final"] * 2]
+)
+def test_numbered_columns_are_not_taken_for_classes(y):
+    for table in (TABLE.to_numpy(), pd.DataFrame(CHANCES).assign(Final=FINAL)):
+        expected = {"theta": THETA, "probabilities": CHANCES, "Final": FINAL}
+        np.testing.assert_equal(read((table, THETA), y).values, expected)
+
+
 def test_extra_columns_are_a_note_but_other_names_are_kept_for_judging():
     fit = read({"Predict": TABLE.assign(label=list("baba")), "Theta": NAMED})
     assert fit.notes == ["The port's Predict has further columns: 'label'."]
