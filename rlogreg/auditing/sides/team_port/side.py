@@ -23,7 +23,7 @@ from rlogreg.auditing.sides.team_port.functions import COST, GRADIENT, ONE_VS_AL
 from rlogreg.auditing.sides.team_port.process import Ended, PortProcess, TimedOut
 from rlogreg.errors import InputError
 
-# After so many of a kind the port is left alone, or hundreds of cases would each wait for it.
+# After so many of a kind a function is left alone, or hundreds of cases would each wait for it.
 _MOST_ENDINGS = {TimedOut: 2, Ended: 5}
 _LEAST_SECONDS_TO_IMPORT = 10.0
 
@@ -41,8 +41,8 @@ class TeamPort:
         self.code = Code(self._path, {}, {})
         self._process: PortProcess | None = None
         self._held: dict[str, Any] = {}
-        self._endings: Counter[type[Ended]] = Counter()
-        self._given_up = ""
+        self._endings: Counter[tuple[str, type[Ended]]] = Counter()
+        self._given_up: dict[str, str] = {}  # by action, so that the others keep their verdicts
         try:
             self._start()
         except Failure as failure:
@@ -119,22 +119,22 @@ class TeamPort:
     def _ask(
         self, action: str, function: str, case: Case, *arguments: Any, y: Floats | None = None
     ) -> Any:
-        if self._given_up:
-            raise Failure(self._given_up)
+        if action in self._given_up:
+            raise Failure(self._given_up[action])
         try:
             process = self._process or self._start()
         except Failure as failure:
-            self._given_up = f"it could not be started again: {failure}"
-            raise Failure(self._given_up) from None
+            self._given_up[action] = f"it could not be started again: {failure}"
+            raise Failure(self._given_up[action]) from None
         seconds = time_limits.for_case(self._timeout, case)
         try:
             return self._answer(process.ask(seconds, self._news(case, y), action, arguments))
         except Ended as ending:
             self.close()
             reason = f"{self.code.functions.get(function, function)} {ending}"
-            self._endings[type(ending)] += 1
-            if (count := self._endings[type(ending)]) == _MOST_ENDINGS[type(ending)]:
-                self._given_up = f"it was not called again after {count} such ends: {reason}"
+            self._endings[action, type(ending)] += 1
+            if (count := self._endings[action, type(ending)]) == _MOST_ENDINGS[type(ending)]:
+                self._given_up[action] = f"{reason}; after {count} such calls it got no more"
             raise Failure(reason) from None
 
     def _news(self, case: Case, y: Floats | None) -> dict[str, Any]:

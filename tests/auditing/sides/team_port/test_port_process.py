@@ -27,6 +27,7 @@ def TrainLogisticReg(X, y, Lambda):
     if Lambda == 7: X -= 1
     os.write(1, b"noise"), os.write(2, b"noise"), sys.stdin.read()
     return [os.getpid(), m]
+def CostFunction(X, y, Theta, Lambda): return 0
 """
 
 
@@ -67,7 +68,8 @@ def test_a_port_is_left_alone_after_two_endless_loops(tmp_path):
         assert "did not finish within the time limit" in error_at(port, 4)
         assert error_at(port, 0) == ""
         assert error_at(port, 5).endswith("the time limit (line 7 of port.py)")
-        assert error_at(port, 0).startswith("it was not called again after 2 such ends")
+        assert error_at(port, 0).endswith("after 2 such calls it got no more")
+        assert list(port.observe(CASE).values) == ["cost"]
 
 
 def test_a_loop_ends_with_an_audit_that_is_killed(tmp_path):
