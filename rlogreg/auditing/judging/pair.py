@@ -135,7 +135,7 @@ class Pair:
         if over <= 1:
             return Finding(EQUIVALENT, float(over))
         if self._is_teams and tolerances.is_saturated(design, probe)[0]:
-            return Finding(SAME_OBJECTIVE, note="R's formula is saturated here")
+            return Finding(SAME_OBJECTIVE, cause="R's formula is saturated at the probe")
         return Finding(DIFFERENT, float(over), cause=f"the {name} at the same theta is another")
 
     def _weigh_theta(self, ours: Floats, theirs: Floats) -> Finding:

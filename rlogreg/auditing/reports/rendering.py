@@ -18,7 +18,7 @@ _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
 
 # In points, what both A4 and Letter leave inside the template's margins.
 _SHEET_WIDTH, _SHEET_HEIGHT = 510, 700
-_LETTER_WIDTH, _LINE_HEIGHT = 0.56, 1.3  # in a wide font, as shares of its size
+_LETTER_WIDTH, _LINE_HEIGHT = 0.53, 1.3  # in a wide font, as shares of its size
 _FONT_SIZES = (10, 9.5, 9, 8.5, 8, 7.5, 7, 6.5)
 
 
@@ -45,7 +45,7 @@ def _height(blocks: list[Block], size: float) -> float:
     def lines(block: Block) -> float:
         match block:
             case Text(text, "verdict"):
-                return 1.15 * wrapped(text, 0.74) + 1.6
+                return 1.15 * wrapped(text, 0.76) + 1.6
             case Text(text, "small"):
                 return 0.85 * wrapped(text, 1.15) + 0.4
             case Text(text):
@@ -55,8 +55,8 @@ def _height(blocks: list[Block], size: float) -> float:
             case Table(_, _, "sign-off"):
                 return 4.5
             case Table(_, rows):
-                return 1.7 + sum(max(1, wrapped(row[-1], 0.45)) + 0.3 for row in rows)
-        return 2.0
+                return 1.7 + sum(max(1, wrapped(row[-1], 0.5)) + 0.2 for row in rows)
+        return 1.9
 
     return sum(map(lines, blocks)) * _LINE_HEIGHT * size
 

@@ -46,7 +46,9 @@ class Reason(NamedTuple):
     @property
     def rank(self) -> tuple[int, bool, int]:
         """Lowest for the one that a reader must hear of first."""
-        return -VERDICTS.index(self.verdict), self.is_waived, list(LAYERS).index(self.layer)
+        is_its_essence = (self.verdict, self.layer) == (SAME_OBJECTIVE, "optimiser")
+        place = -1 if is_its_essence else list(LAYERS).index(self.layer)
+        return -VERDICTS.index(self.verdict), self.is_waived, place
 
 
 class Featured(NamedTuple):

@@ -35,11 +35,12 @@ def first_page(record: Record) -> list[Block]:
         Heading("Not covered"),
         Items(_not_covered(record)),
         Heading("Did R's own fits converge?"),
-        Text(" ".join(convergence.of_audit(record)) or "R made no fit."),
+        Items(list(convergence.of_audit(record)) or ["R made no fit."]),
         *_criteria(record),
     ]
     return [
         *blocks,
+        Heading("Terms on this page"),
         terms.footnote(str([list(block) for block in blocks])),
         Heading("Sign-off"),
         Table(["Reviewed by", "Date", "Signature"], [["", "", ""]], "sign-off"),
@@ -104,7 +105,7 @@ def _distances(record: Record) -> Iterator[Block]:
     if distances := sentences.above_minimum(record):
         fits = sum(each["fits"] for part in parts_of(record) if (each := part["above_minimum"]))
         yield Heading("Distance from the minimum")
-        yield Text(f"In the {counted(fits, 'fit')} made by another optimiser, {distances}.")
+        yield Text(f"The port's optimiser is not R's. Over {counted(fits, 'fit')}, {distances}.")
 
 
 def _not_covered(record: Record) -> list[str]:

@@ -11,7 +11,7 @@ from rlogreg.auditing.reports.record import Example, Record, parts_of
 from rlogreg.auditing.reports.wording.sentences import counted
 
 _MOST_VALUES = 45
-_MOST_DATA_SETS = 3
+_MOST_DATA_SETS = _MOST_NOTES = 3
 _PER_FIT = {"classes": "class", "value": "value", "counts": "counts", "code": "code"}
 _WHOLE = ("counts", "code")
 
@@ -47,7 +47,8 @@ def _one_case(example: Example) -> Iterator[Block]:
         + (more if len(kept) < len(rows) else "")
     )
     if example["notes"]:
-        yield Items([f"{quantity}: {note}" for quantity, note in example["notes"].items()][:3])
+        notes = list(example["notes"].items())[:_MOST_NOTES]
+        yield Items([note if note.startswith(name) else f"{name}: {note}" for name, note in notes])
     if rows:
         yield Table(["Value", "Python", "R", "The same"], [row for row in rows if row[0] in kept])
 

@@ -12,7 +12,7 @@ from rlogreg.auditing.reports.wording.sentences import counted, joined
 _SET_ASIDE = {
     DEPARTURE: "where the port departs from R by design",
     NO_FIT: "where both optimisers give up",
-    TOO_HARD: "too ill-conditioned to judge another optimiser by",
+    TOO_HARD: "too hard to judge another optimiser by",
 }
 _RANGES = {
     "Rows": "rows",
