@@ -44,12 +44,13 @@ def source(code: Code) -> Source | None:
 
 def own_digest(package: Path = _PACKAGE) -> str:
     """Of rlogreg's code, under the names that its files have once it is installed."""
+    scripts = bundled_script().parent  # in a checkout they lie beside the package
     files = {
-        path.relative_to(package).as_posix(): path
-        for path in package.rglob("*")
+        path.relative_to(top).as_posix(): path
+        for folder, top in ((scripts, scripts.parent), (package, package))
+        for path in folder.rglob("*")
         if path.suffix in _SOURCE_SUFFIXES and not path.name.startswith(".")
     }
-    files.setdefault("reference_r/logistic.R", bundled_script())
     lines = (f"{fingerprint(files[name])['sha256']}  {name}\n" for name in sorted(files))
     return hashlib.sha256("".join(lines).encode()).hexdigest()
 
