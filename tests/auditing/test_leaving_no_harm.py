@@ -56,11 +56,15 @@ def test_an_earlier_audit_is_replaced(failed, tmp_path, has_marks):
 
 @pytest.mark.parametrize(
     ("name", "old", "new"),
-    [("report.md", "|  |  |  |\n", "| me | today | yes |\n"), ("plot-errors.svg", MARK, " ")],
+    [
+        ("report.md", "|  |  |  |\n", "| me | today | yes |\n"),
+        ("report.md", MARK, MARK + "Agreed."),
+        ("plot-errors.svg", MARK, " "),
+    ],
 )
 def test_a_signed_report_or_a_redrawn_plot_is_kept(failed, tmp_path, name, old, new):
     failed.save(tmp_path)
-    (tmp_path / name).write_text((tmp_path / name).read_text().removesuffix(old) + new)
+    (tmp_path / name).write_text((tmp_path / name).read_text().replace(old, new))
     before = contents(tmp_path)
     with pytest.raises(rlogreg.InputError, match=name):
         failed.save(tmp_path)
