@@ -125,7 +125,7 @@ def test_a_doubt_is_inconclusive_and_a_note_is_not(audit, r_side):
 def test_unrun_lines_count_only_against_generated_cases(audit, iris_data):
     report = audit(unrun=lambda: [BRANCH])
     assert (report.verdict, report.passed) == ("inconclusive", False)
-    assert "no case reached model.R:12-14" in str(report)
+    assert "none of 5 generated cases reached model.R:12-14" in str(report)
     on_data = audit([], data=iris_data, unrun=lambda: [BRANCH])
     assert on_data.passed
     assert on_data["unrun"][0]["text"] == BRANCH.text

@@ -79,10 +79,12 @@ def _layers(record: Record) -> Iterator[Block]:
 
 def _causes(record: Record) -> Iterator[Block]:
     causes = list(map(_cause, record["causes"]))
-    items = [*map(_short, record["doubts"]), *_first(causes, _MOST_CAUSES, "Causes")]
+    items = list(map(_short, record["doubts"]))
     if record["generated"] and record["unrun"]:
         places = counted(len(record["unrun"]), "place")
         items.append(f"No case reached {places} in the script; see below.")
+    causes = _first(causes, _MOST_CAUSES, "Causes")
+    items = [*causes, *items] if record["cause"] else [*items, *causes]
     if remark := sentences.settings(record):
         items.append(remark)
     if record["failures"]:

@@ -94,7 +94,8 @@ def _gaps(record: Record) -> Iterator[str]:
     if record["generated"] and (unrun := record["unrun"]):
         places = [sentences.place(lines) for lines in sorted(unrun, key=lambda u: u["is_waived"])]
         more = [f"{len(places) - _PLACES} more"] if len(places) > _PLACES else []
-        yield f"no case reached {joined([*places[:_PLACES], *more])}"
+        cases = counted(record["generated"]["cases"], "generated case")
+        yield f"none of {cases} reached {joined([*places[:_PLACES], *more])}"
 
 
 def _as_clause(sentence: str) -> str:
