@@ -28,6 +28,7 @@ _BRIEF = {
     DIFFERENT: "a disagreement that rounding does not explain",
     "port": "the Python that is audited",
     "case": "one table and one Lambda, given to both sides",
+    "public case": "a data set from R, mlbench or kernlab, at Lambda 0 or 1",
     "bad input": "one that rlogreg refuses by design, such as a missing value",
     "Lambda": "the weight of the penalty",
     "theta": "a fit's coefficients",
@@ -43,7 +44,6 @@ _BRIEF = {
 }
 _GENERAL = {
     "generated case": "a case made from the seed, either like measured data or harsh on purpose",
-    "public case": "a data set from R, mlbench or kernlab, at Lambda 0 or 1",
     "fit": "one run of the optimiser, for one class against the rest",
     "objective": "the cost as a function of theta, which the optimiser seeks to minimise",
     "score": "the sum of a row's features times theta",
