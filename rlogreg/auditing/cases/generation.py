@@ -1,205 +1,183 @@
-"""The Hypothesis strategy for logistic cases.
-
-Hypothesis draws each case's recipe and, for the smallest, every number. Larger matrices are
-filled from a drawn seed, because drawing thousands of elements one by one is slow.
-"""
+"""Make the case that a recipe describes, with the same bits on every machine."""
 
 from __future__ import annotations
 
-import pickle
-import sys
+import bisect
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from hypothesis import HealthCheck, Phase, given, seed, settings
-from hypothesis import strategies as st
+from hypothesis.strategies import SearchStrategy
+from numpy.random import Generator
 
 from rlogreg.arrays import Floats
 from rlogreg.auditing.cases.case import Case
-from rlogreg.parity import strategies
+from rlogreg.auditing.cases.recipes import words
+from rlogreg.auditing.cases.recipes.recipe import PROBE_SCORES, SCALES, Recipe, recipes
 
-_BATCH = 100  # fixed, so that a shorter run is the start of a longer one
-_SHAPES = {  # the ranges of rows and of features
-    "small": ((2, 30), (1, 4)),
-    "tall": ((30, 300), (1, 12)),
-    "wide": ((2, 12), (13, 40)),
-    "one row": ((1, 1), (1, 6)),
-    "drawn by element": ((1, 6), (1, 3)),
-}
-_LONG = (2049, 4500), (1, 10)  # more than one block of rows
-_SCALES = {"unit": (0, 0), "mixed": (-3, 3), "extreme": (-12, 12), "huge": (5, 18)}  # powers of ten
-_COLUMNS = ("normal", "integer", "binary", "constant", "duplicate", "offset", "outlier", "skewed")
-_CLASSES = ("noisy", "random", "separable", "imbalanced", "tied")
-_LAMBDAS = {
-    "0": st.just(0.0),
-    "1": st.just(1.0),
-    "below 1": st.floats(0.0, 1.0, exclude_min=True, exclude_max=True),
-    "1 to 1000": st.floats(1.0, 1e3, exclude_min=True),
-    "1000 to 1e6": st.floats(1e3, 1e6, exclude_min=True),
-}
-_PROBE_SCORES = {
-    "moderate": 2.0,
-    "zero": 0.0,
-    "large": 25.0,
-    "at the wall": 36.7,
-    "saturated": 800.0,
-}
-_AWKWARD = [
-    "b",
-    "a",
-    "",
-    " ",
-    "NA",
-    "None",
-    "TRUE",
-    "1",
-    "01",
-    "é",
-    "雪",
-    "<script>",
-    'a"); stop("x',
-]
-_AWKWARD += ["=1+1", "a,b", "x\ny", "\\", "`", "V1", "Final", "setosa", "Setosa", "-", "%s", "z z"]
-_LABELS = {
-    "text": st.sampled_from(_AWKWARD),
-    "factor": st.sampled_from(_AWKWARD),
-    "any text": strategies.strings(),
-    "integer": st.sampled_from([3, 1, 2, 0, -1, 7, 10, 100000, 2**31 - 1, -5, 42, 12]),
-    "double": st.sampled_from(
-        [2.0, 1.0, 0.0, -1.0, 0.1, 1e5, 1e-4, 110000.0, 1 / 3, 2.5, 1e15, -1e-20]
-    ),
-    "logical": st.booleans(),
-}
+_NORMAL_TAIL = 3.6  # further out, NumPy makes its normal numbers with the C library's logarithm
 
 
-def _pick(draw: st.DrawFn, kinds: list[str], aspect: str, options: Any) -> str:
-    choice: str = draw(st.sampled_from(list(options)))
-    kinds.append(f"{aspect}: {choice}")
-    return choice
+def cases() -> SearchStrategy[Case]:
+    return recipes().map(build)
 
 
-@st.composite
-def cases(draw: st.DrawFn) -> Case:
-    kinds: list[str] = []
-    random = np.random.default_rng(draw(st.integers(0, 2**32 - 1)))
-    is_ordinary = _pick(draw, kinds, "features", ["harsh", "harsh", "ordinary"]) == "ordinary"
-    X = _ordinary_features(draw, random) if is_ordinary else _harsh_features(draw, kinds, random)
-    Lambda = draw(_LAMBDAS[_pick(draw, kinds, "Lambda", _LAMBDAS)])
+def build(recipe: Recipe) -> Case:
+    random = np.random.default_rng(recipe.seed)
+    X = _FEATURES[recipe.features](recipe, random)
+    storage = recipe.storage if _can_hold(recipe.storage, X) else "double"
+    if storage != "double":
+        X = X + 0.0  # an integer has no negative zero
 
     largest = np.abs(X).max(axis=0)
     units = np.where(largest > 1e-100, largest, 1.0)
-    probe = random.normal(size=X.shape[1] + 1) / np.concatenate([[1.0], units])
-    probe *= (
-        _PROBE_SCORES[_pick(draw, kinds, "probe", _PROBE_SCORES)]
-        / np.abs(probe[0] + X @ probe[1:]).max()
+    probe = _normal(random, X.shape[1] + 1) / np.concatenate([[1.0], units])
+    # Not by a matrix product, whose rounding depends on the BLAS.
+    probe *= PROBE_SCORES[recipe.probe] / np.abs(probe[0] + (X * probe[1:]).sum(axis=1)).max()
+
+    if recipe.classes == "tied":  # each row once in each of two classes, so their fits are equal
+        X, codes = np.repeat(X, 2, axis=0), np.tile([0, 1], len(X))
+    else:
+        codes = _classes(recipe, X / units, random)
+    is_one_vs_all = recipe.call == "one-vs-all"
+    if is_one_vs_all:
+        y = _labels(recipe, codes, random)
+    else:
+        doubt = random.random(len(codes)) * (recipe.call == "fractional y")
+        y = np.abs(codes - doubt * doubt * doubt)
+    return Case(
+        X,
+        y,
+        recipe.Lambda,
+        probe,
+        is_one_vs_all,
+        _kinds(recipe._replace(storage=storage), len(np.unique(codes))),
+        _names(recipe, random),
+        storage=storage,
+        form=recipe.form,
     )
 
-    call = _pick(draw, kinds, "call", ["one-vs-all"] * 4 + ["binary y", "fractional y"])
-    count = draw(st.sampled_from([3, 2, 1, *range(4, 11)])) if call == "one-vs-all" else 2
-    centred = X / units - (X / units).mean(axis=0)
-    scores = centred @ random.normal(size=(X.shape[1], count)) * 4
-    pattern = _pick(draw, kinds, "classes", _CLASSES[:-1] * 3 + _CLASSES[-1:])
-    if pattern != "separable":
-        scores = scores * (pattern != "random") + random.gumbel(size=scores.shape)
-    if pattern == "imbalanced":
-        scores[:, 0] += 5
-    y: Any = scores.argmax(axis=1)
-    if pattern != "separable":  # so that the classes asked for all occur, rows permitting
-        y[random.permutation(len(y))[:count]] = np.arange(min(count, len(y)))
-    if pattern == "tied":  # each row once in each of two classes, so that their fits are equal
-        X, y, count = np.repeat(X, 2, axis=0), np.tile([0, 1], len(X)), 2
-    if call == "one-vs-all":
-        y = _labelled(draw, kinds, y, count)
-    else:
-        y = np.abs(y - random.random(len(y)) ** 3 * (call == "fractional y"))
-    return Case(X, y, Lambda, probe, call == "one-vs-all", tuple(dict.fromkeys(kinds)))
+
+def _portable(values: Any) -> Any:
+    """Without the last bits, in which one library's exp, log or pow differs from another's."""
+    return np.asarray(values, np.float32).astype(np.float64)
 
 
-def _ordinary_features(draw: st.DrawFn, random: np.random.Generator) -> Floats:
-    """Like measured data: many rows, and a few correlated columns with two decimals."""
-    rows, columns = draw(st.integers(40, 300)), draw(st.integers(1, 8))
-    shared = random.normal(size=(rows, 1)) * random.normal(size=columns)
-    return np.round(random.normal(size=(rows, columns)) + shared + random.normal(size=columns), 2)
+def _normal(random: Generator, *shape: int) -> Floats:
+    values = random.standard_normal(shape)
+    return np.where(np.abs(values) < _NORMAL_TAIL, values, _portable(values))
 
 
-def _harsh_features(draw: st.DrawFn, kinds: list[str], random: np.random.Generator) -> Floats:
-    shape = _pick(draw, kinds, "shape", [*_SHAPES, "tall", "small"])
-    ranges = _SHAPES[shape]
-    if shape == "tall" and random.random() < 0.05:
-        kinds[-1], ranges = "shape: very tall", _LONG
-    rows, columns = (draw(st.integers(*limits)) for limits in ranges)
-    if shape == "drawn by element":
-        size = rows * columns
-        elements = strategies.doubles(-100, 100) | strategies.doubles(-1e9, 1e9)
-        X: Floats = draw(strategies.vectors(elements, min_size=size, max_size=size))
-        return X.reshape(rows, columns)
+def _power_of_ten(random: Generator, lowest: int, highest: int) -> float:
+    return float(_portable(10 ** random.uniform(lowest, highest)))
 
-    powers = _SCALES[
-        _pick(
-            draw,
-            kinds,
-            "scale",
-            ["unit", "unit", "unit", "mixed", "mixed", "mixed", "extreme", "huge"],
-        )
-    ]
-    palette = [_pick(draw, kinds, "columns", _COLUMNS) for _ in range(min(columns, 4))]
-    X = np.empty((rows, columns))
-    for j in range(columns):
-        kind = palette[j % len(palette)]
+
+def _can_hold(storage: str, X: Floats) -> bool:
+    if storage == "logical":
+        return bool(np.isin(X, (0, 1)).all())
+    return bool((np.round(X) == X).all() and np.abs(X).max() < 2**31)
+
+
+def _ordinary_features(recipe: Recipe, random: Generator) -> Any:
+    """Like measured data: correlated columns with two decimals, or counts, or flags."""
+    rows, columns = recipe.rows, recipe.columns
+    shared = _normal(random, rows, 1) * _normal(random, columns)
+    X = _normal(random, rows, columns) + shared + _normal(random, columns)
+    if recipe.storage == "integer":  # the squares of the largest overflow R's integers
+        return np.round(X * random.choice([1, 3, 10, 30_000], columns, p=[0.3, 0.3, 0.3, 0.1]))
+    return (X > 0) * 1.0 if recipe.storage == "logical" else np.round(X, 2)
+
+
+def _few_values(recipe: Recipe, random: Generator) -> Any:
+    shape = recipe.rows, recipe.columns
+    if recipe.storage == "logical":
+        return (random.random(shape) < 0.05) * 1.0
+    return random.integers(-6, 7, shape) / (1 if recipe.storage == "integer" else 10)
+
+
+def _harsh_features(recipe: Recipe, random: Generator) -> Floats:
+    if recipe.elements:
+        return np.reshape(recipe.elements, (recipe.rows, recipe.columns))
+    X = np.empty((recipe.rows, recipe.columns))
+    for j in range(recipe.columns):
+        kind = recipe.palette[j % len(recipe.palette)]
         if kind == "duplicate" and j:
             X[:, j] = X[:, random.integers(j)]
         else:
-            unit = 1.0 if kind in ("integer", "binary") else 10 ** random.uniform(*powers)
-            X[:, j] = _column(kind, rows, random) * unit
+            is_whole = kind in ("integer", "binary")
+            unit = 1.0 if is_whole else _power_of_ten(random, *SCALES[recipe.scale])
+            X[:, j] = _column(kind, recipe.rows, random) * unit
     return X
 
 
-def _column(kind: str, rows: int, random: np.random.Generator) -> Any:
-    normal = random.normal(size=rows)
-    if kind == "outlier":
-        normal[random.integers(rows)] *= 10 ** random.uniform(1, 5)
-    others = {
-        "integer": np.round(5 * normal),
-        "binary": normal > 0.5,
-        "constant": np.round(normal[0], 1),
-        "offset": normal + 10 ** random.uniform(1, 4),
-        "skewed": np.exp(np.minimum(2 * normal, 20)),
-    }
-    return others.get(kind, normal)
+_FEATURES = {"ordinary": _ordinary_features, "few values": _few_values, "harsh": _harsh_features}
 
 
-def _labelled(draw: st.DrawFn, kinds: list[str], codes: Any, count: int) -> Any:
-    kind = _pick(draw, kinds, "labels", _LABELS)
-    count = min(count, 2) if kind == "logical" else count
-    names = draw(st.lists(_LABELS[kind], min_size=count, max_size=count, unique=True))
-    y = np.array(names, object if isinstance(names[0], str) else None)[codes % count]
-    kinds.append(f"class count: {len(set(y.tolist())):2}")
-    return pd.Categorical(y, sorted(names)) if kind == "factor" else y
+def _column(kind: str, rows: int, random: Generator) -> Any:
+    normal = _normal(random, rows)
+    match kind:
+        case "outlier":
+            normal[random.integers(rows)] *= _power_of_ten(random, 1, 5)
+        case "integer":
+            return np.round(5 * normal)
+        case "binary":
+            return normal > 0.5
+        case "constant":
+            return np.round(normal[0], 1)
+        case "offset":
+            return normal + _power_of_ten(random, 1, 4)
+        case "skewed":
+            return _portable(np.exp(2 * normal)) * (0.5 + random.random(rows))
+    return normal
 
 
-def distinct_cases(count: int, first_seed: int) -> list[Case]:
-    """Hypothesis sometimes repeats itself, so draw until there are enough."""
-    found: dict[bytes, Case] = {}
-
-    def collect(case: Case) -> None:
-        inputs = case.X.shape, case.X.tobytes(), list(case.y), case.Lambda, case.probe.tobytes()
-        found.setdefault(pickle.dumps(inputs), case)
-
-    batch = 0
-    while len(found) < count:
-        options = settings(
-            max_examples=_BATCH,
-            database=None,
-            deadline=None,
-            derandomize=False,
-            phases=[Phase.generate],
-            suppress_health_check=list(HealthCheck),
-        )
-        seed(f"{first_seed}/{batch}")(options(given(cases())(collect)))()
-        batch += 1
-    return list(found.values())[:count]
+def _classes(recipe: Recipe, X: Floats, random: Generator) -> Any:
+    count, pattern = len(recipe.labels), recipe.classes
+    scores = (X - X.mean(axis=0)) @ _normal(random, X.shape[1], count) * 4
+    if pattern == "separable":
+        return scores.argmax(axis=1)
+    scores = scores * (pattern != "random") + random.gumbel(size=scores.shape)
+    scores[:, 0] += 5 * (pattern == "imbalanced")
+    codes = scores.argmax(axis=1)
+    # So that the classes asked for all occur, rows permitting.
+    codes[random.permutation(len(X))[:count]] = np.arange(min(count, len(X)))
+    return codes
 
 
-if __name__ == "__main__":
-    pickle.dump(distinct_cases(int(sys.argv[1]), int(sys.argv[2])), sys.stdout.buffer)
+def _labels(recipe: Recipe, codes: Any, random: Generator) -> Any:
+    labels = recipe.labels
+    y = np.array(labels, object if isinstance(labels[0], str) else None)[codes]
+    if not recipe.levels:
+        return y
+    levels = sorted(labels)
+    if recipe.levels == "unused":
+        levels.insert(random.integers(len(levels)), "unused")
+    elif recipe.levels != "sorted":
+        turn = random.integers(1, max(len(levels), 2))
+        levels = levels[turn:] + levels[:turn]
+    return pd.Categorical(y, levels, ordered=recipe.levels == "ordered")
+
+
+def _names(recipe: Recipe, random: Generator) -> tuple[str, ...] | None:
+    if recipe.names == "none":
+        return None
+    known = {"everyday": words.EVERYDAY_NAMES, "awkward": words.AWKWARD_NAMES}.get(recipe.names, ())
+    names = [known[j] for j in random.permutation(len(known))[: recipe.columns]]
+    stem = words.NAME_STEMS[random.integers(len(words.NAME_STEMS))]
+    return (*names, *(f"{stem}{j + 1}" for j in range(len(names), recipe.columns)))
+
+
+def _kinds(recipe: Recipe, class_count: int) -> tuple[str, ...]:
+    sizes = "below 1", "1 to 1000", "1000 to 1e6"
+    Lambda = sizes[bisect.bisect_left((1, 1000), recipe.Lambda)]
+    aspects = "features", "shape", "scale", "probe", "call", "classes", "storage", "form", "names"
+    kinds = [
+        *((aspect, getattr(recipe, aspect)) for aspect in aspects),
+        *(("columns", kind) for kind in dict.fromkeys(recipe.palette)),
+        ("Lambda", f"{recipe.Lambda:g}" if recipe.Lambda in (0, 1) else Lambda),
+        ("scheduled for", recipe.purpose),
+    ]
+    if recipe.call == "one-vs-all":
+        count = f"{class_count:2}" if class_count <= 10 else "over 10"
+        kinds += [("labels", recipe.label_kind), ("levels", recipe.levels), ("class count", count)]
+    return tuple(f"{aspect}: {kind}" for aspect, kind in kinds if kind)

@@ -156,11 +156,10 @@ def _whole(case: Case) -> tuple[dict[str, Any], _Fit]:
 
 
 def _features(case: Case) -> Any:
-    """A data frame for a user's table and for half of the generated cases, or else an array."""
-    if case.features is None and not (case.kinds and len(case.X) % 2 == 0):
-        return case.X
-    names = case.features or [f"feature {j + 1}" for j in range(case.X.shape[1])]
-    return pd.DataFrame(case.X, columns=pd.Index(names, object))
+    """Only a data frame can carry the names that R's matrix has."""
+    if case.form == "vector":
+        return case.typed_X[:, 0]
+    return case.framed_X if case.features or case.form == "data frame" else case.typed_X
 
 
 def _check_names(name: str, result: Any, rows: Any, features: list[str] | None) -> None:

@@ -1,0 +1,1 @@
+"""What each generated case is to be: drawn by Hypothesis, or else scheduled."""
