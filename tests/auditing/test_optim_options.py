@@ -102,7 +102,8 @@ def test_generated_cases_with_any_call(own, case):
     event(f"{case.call.method}: {judgement.verdict}")
     refused = ["different"] + ["equivalent", "inconclusive"] * own.r.build.is_reference
     assert not judgement.having(*refused), str(judgement)
-    assert trial.theirs.settings == calls.in_words(case.call)
+    assert trial.theirs.settings.matches(case.call)
+    assert trial.theirs.settings.in_words(case.call) == calls.in_words(case.call)
     if not (judgement.shared_failure or judgement.departure == NEVER_LEAVES_START):
         assert "theta" in judgement.findings
 

@@ -34,18 +34,18 @@ def as_options(call: OptimCall) -> list[str]:
 
 
 def in_words(call: OptimCall) -> str:
-    """As harness.R describes the call that it saw."""
+    """In the words that a SeenCall has for the same settings."""
     control = {"maxit": call.maxit, "reltol": RELTOL, **dict(sorted(call.control.items()))}
-    words = [f'method = "{call.method}"', *(f"{k} = {_shown(v)}" for k, v in control.items())]
+    words = [f'method = "{call.method}"', *(f"{k} = {shown(v)}" for k, v in control.items())]
     if call.method == Method.NELDER_MEAD:
         words.append("gradient not used")
     else:
         words.append("gradient given" if call.gradient else "no gradient")
-    start = _shown(call.start) if call.start is not None and np.any(call.start) else "zeros"
+    start = shown(call.start) if call.start is not None and np.any(call.start) else "zeros"
     return ", ".join([*words, f"start at {start}"])
 
 
-def _shown(setting: Setting) -> str:
+def shown(setting: Setting) -> str:
     values = [f"{value:.15g}".replace("inf", "Inf") for value in np.ravel(setting)]
     if len(set(values)) == 1:
         return values[0]

@@ -22,7 +22,6 @@ from rlogreg.model.optim_call import OptimCall
 from rlogreg.parity.locating import installed_version
 
 _PACKAGES = ("numpy", "scipy", "numba", "pandas", "pyarrow", "rpy2", "hypothesis", "rdata")
-_VECTOR = re.compile(r"c\([^()]*\)")
 _ROOT = r"(?<![\w.)\]/<])(?:~|[A-Za-z]:)?/(?! )"
 _FOLDERS = re.compile(rf"""{_ROOT}(?:[^/\n'"]+/)+""")
 _PLAIN_FOLDERS = re.compile(rf"""(?<=['"]){_FOLDERS.pattern}|{_ROOT}(?:[^/\s'"]+/)+""")
@@ -78,7 +77,6 @@ def environment() -> Environment:
 def settings(call: OptimCall, trial: Trial | None, is_imposed: bool) -> Settings:
     """R's are those that its optim really got."""
     in_python = calls.in_words(call)
-    in_r = without_folders(trial.theirs.settings) if trial else ""
-    # A script may compute its start or its parscale from a row of the data.
-    in_r = _VECTOR.sub(lambda found: found[0] if found[0] in in_python else "c(...)", in_r)
+    seen = trial.theirs.settings if trial else None
+    in_r = "" if seen is None else in_python if seen.matches(call) else seen.in_words(call)
     return {"python": in_python, "r": in_r, "is_imposed": is_imposed}

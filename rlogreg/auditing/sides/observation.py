@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rlogreg.arrays import Floats, Integers
+from rlogreg.auditing.sides.seen_call import SeenCall
 from rlogreg.errors import InputError
 
 
@@ -75,8 +76,8 @@ class Observation:
     """The kind of that error, if it was raised on purpose."""
     paths: tuple[Path, ...] = ()
     stops: tuple[str, ...] = ()
-    settings: str = ""
-    """Those of the last optim call."""
+    settings: SeenCall | None = None
+    """Those of the optim call behind the last fit, if one was watched."""
     optim_failure: str = ""
     """The reason for the error, if it is one for which R's optim gives up."""
     is_saved: bool = False

@@ -19,6 +19,7 @@ from rlogreg.auditing.sides import optim_failures, time_limits
 from rlogreg.auditing.sides.interfaces import Code, Unrun
 from rlogreg.auditing.sides.observation import FUNCTIONS, Observation, Path, Reading, j_lines
 from rlogreg.auditing.sides.r.scripts import bundled_script, choose_script
+from rlogreg.auditing.sides.seen_call import SeenCall
 from rlogreg.auditing.sides.time_limits import SECONDS_PER_CELL_AND_FIT
 from rlogreg.files.tables.dialect import line_number
 from rlogreg.files.tables.opening import Table
@@ -142,7 +143,7 @@ def _layout(table: Table) -> dict[str, Any]:
 
 
 def _parts(value: RValue) -> dict[str, RValue]:
-    return dict(zip(value.attribute("names"), value.data, strict=True))
+    return dict(zip(value.attribute("names") or (), value.data, strict=True))
 
 
 def _as_reading(reply: RValue) -> Reading:
@@ -164,7 +165,7 @@ def _as_reading(reply: RValue) -> Reading:
 
 def _as_observation(parts: dict[str, RValue]) -> Observation:
     error = parts.pop("error").data[0] if "error" in parts else ""
-    settings = parts.pop("settings").data[0]
+    settings = _as_seen_call(parts.pop("settings").data)
     paths = [_as_path(run.data) for run in parts.pop("runs").data]
     has_given_up = bool(paths) and math.isnan(paths[-1].code)
     if failure := optim_failures.of_r(error) if has_given_up else "":
@@ -182,6 +183,21 @@ def _as_observation(parts: dict[str, RValue]) -> Observation:
             code=np.array([path.code for path in paths]),
         )
     return Observation(values, error, paths=tuple(paths), settings=settings, optim_failure=failure)
+
+
+def _as_seen_call(distinct: list[RValue]) -> SeenCall | None:
+    if not distinct:
+        return None
+    parts = _parts(distinct[-1])
+    control = {name: tuple(part.data.tolist()) for name, part in _parts(parts["control"]).items()}
+    return SeenCall(
+        to_python(parts["method"]),
+        tuple(parts["start"].data.tolist()),
+        {name: values[0] if len(values) == 1 else values for name, values in control.items()},
+        to_python(parts["gradient"]),
+        to_python(parts["is_bounded"]),
+        varies=len(distinct) > 1,
+    )
 
 
 def _as_path(flat: Floats) -> Path:

@@ -8,7 +8,6 @@ script <- function(name) {
 
 observe <- function(X, y, Lambda, probe, is_one_vs_all, call = NULL) {
   imposed <<- call
-  last_call <<- NULL
   on.exit(imposed <<- NULL)
   functions <- Map(script, c("CostFunction", "GradFunction", "TrainLogisticReg", "OneVsAllFunction"))
   target <- if (is_one_vs_all) as.double(y == y[1]) else y
@@ -40,7 +39,7 @@ observe <- function(X, y, Lambda, probe, is_one_vs_all, call = NULL) {
       seen$probabilities <- matrix(as.double(probabilities), nrow(table))
     }
   })
-  seen$runs <- runs
-  seen$settings <- if (is.null(last_call)) "" else describe(last_call$par, last_call$gr, last_call$others)
+  seen$runs <- lapply(runs, `[[`, "flat")
+  seen$settings <- settings_behind(seen$theta)
   seen
 }

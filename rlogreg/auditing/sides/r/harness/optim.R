@@ -1,31 +1,35 @@
 # Watches the script's calls of optim.
 
 runs <- list()
-last_call <- NULL
 imposed <- NULL
 
-shown <- function(x) {
-  if (!is.numeric(x) && !is.logical(x)) return(deparse(x)[1])
-  values <- sprintf("%.15g", as.double(x))
-  if (length(unique(values)) == 1) return(values[1])
-  paste0("c(", paste(utils::head(values, 10), collapse = ", "), if (length(values) > 10) ", ...", ")")
+CONTROLS <- c(
+  "trace", "fnscale", "parscale", "ndeps", "maxit", "abstol", "reltol", "alpha", "beta", "gamma",
+  "REPORT", "warn.1d.NelderMead", "type", "lmm", "factr", "pgtol", "temp", "tmax"
+)
+
+# Takes the arguments as optim does. Its own dots are the cost's, and are left alone.
+settings_of <- function(par, gr, ..., method = NULL, lower = -Inf, upper = Inf, control = list()) {
+  methods <- eval(formals(stats::optim)$method)
+  method <- methods[pmatch(c(method, methods)[1], methods)]
+  if (is.na(method)) return(NULL)
+  is_bounded <- any(is.finite(c(lower, upper)))
+  control <- as.list(control)
+  control <- control[names(control) %in% CONTROLS & !duplicated(names(control), fromLast = TRUE)]
+  list(
+    method = if (is_bounded && method != "Brent") "L-BFGS-B" else method,
+    start = as.double(par), control = lapply(control[lengths(control) > 0], as.double),
+    gradient = !is.null(gr), is_bounded = is_bounded
+  )
 }
 
-# With the defaults that ?optim gives.
-describe <- function(par, gr, others) {
-  methods <- eval(formals(stats::optim)$method)
-  method <- methods[pmatch(c(others[["method"]], methods)[1], methods)]
-  is_bounded <- any(is.finite(c(others[["lower"]], others[["upper"]])))
-  if (is_bounded && !identical(method, "Brent")) method <- "L-BFGS-B"
-  maxit <- switch(method, "Nelder-Mead" = 500, SANN = 10000, 100)
-  chosen <- list(method = method, maxit = maxit, reltol = sqrt(.Machine$double.eps))
-  given <- sort(as.character(names(others[["control"]])), method = "radix")
-  chosen[given] <- as.list(others[["control"]])[given]
-  paste(collapse = ", ", c(
-    paste(names(chosen), "=", vapply(chosen, shown, "")),
-    if (identical(method, "Nelder-Mead")) "gradient not used" else if (is.null(gr)) "no gradient" else "gradient given",
-    paste("start at", if (isTRUE(all(par == 0))) "zeros" else shown(par))
-  ))
+# The distinct settings of the calls that gave a row of theta or, if none did, of all calls.
+settings_behind <- function(theta) {
+  rows <- lapply(seq_len(NROW(theta)), function(k) theta[k, ])
+  gave_a_row <- function(run) any(vapply(rows, identical, NA, run$par))
+  chosen <- Filter(gave_a_row, runs)
+  settings <- lapply(if (length(chosen)) chosen else runs, `[[`, "settings")
+  unique(settings[lengths(settings) > 0], fromLast = TRUE)
 }
 
 # Passes a call on to optim, and notes each evaluation, even if optim then fails.
@@ -43,7 +47,7 @@ noted_optim <- function(par, fn, gr, ...) {
       result
     }
   }
-  last_call <<- list(par = par, gr = gr, others = list(...))
+  settings <- settings_of(par = par, gr = gr, ...)
   n <- length(par)
   found <- list(par = rep(NaN, n), value = NaN, counts = c(NaN, NaN), convergence = NaN)
   on.exit({
@@ -51,10 +55,11 @@ noted_optim <- function(par, fn, gr, ...) {
     for_hessian <- if (is.null(found$hessian)) 0 else if (is.null(gr)) 4 * n^2 else 2 * n
     path <- seq_len(max(0, length(points) - for_hessian))
     kinds <- is_gradient[path]
-    runs[[length(runs) + 1L]] <<- as.double(c(
+    flat <- as.double(c(
       n, length(path), found$value, found$counts, found$convergence, found$par,
       kinds, unlist(points[path]), unlist(results[path][!kinds]), unlist(results[path][kinds])
     ))
+    runs[[length(runs) + 1L]] <<- list(flat = flat, par = as.double(found$par), settings = settings)
   })
   found <- stats::optim(par, noting(fn, FALSE), if (!is.null(gr)) noting(gr, TRUE), ...)
   found
