@@ -232,9 +232,9 @@ class _Evidence:
 
     def _note_settings(self, trial: Trial) -> None:
         """A script may choose them by its input, so the first that differ are kept."""
-        known = self.found["settings"]
-        if trial.theirs.settings and known["r"] in ("", known["python"]):
-            self.found["settings"] = provenance.settings(self._plan.call, trial, self._is_imposed)
+        seen = trial.theirs.settings
+        if seen and not self.found["settings"]["differ"]:
+            self.found["settings"] = provenance.settings(self._plan.call, seen, self._is_imposed)
 
     def report(self) -> Report:
         found, criteria = self.found, self._plan.criteria

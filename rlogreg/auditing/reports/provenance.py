@@ -9,7 +9,6 @@ from pathlib import Path
 
 from rlogreg import __version__
 from rlogreg.auditing.cases import calls
-from rlogreg.auditing.judging.trial import Trial
 from rlogreg.auditing.reports.record import (
     Environment,
     File,
@@ -18,6 +17,7 @@ from rlogreg.auditing.reports.record import (
 )
 from rlogreg.auditing.sides.interfaces import Code
 from rlogreg.auditing.sides.r.scripts import bundled_script
+from rlogreg.auditing.sides.seen_call import SeenCall
 from rlogreg.model.optim_call import OptimCall
 from rlogreg.parity.locating import installed_version
 
@@ -74,9 +74,15 @@ def environment() -> Environment:
     }
 
 
-def settings(call: OptimCall, trial: Trial | None, is_imposed: bool) -> Settings:
+def settings(call: OptimCall, seen: SeenCall | None, is_imposed: bool) -> Settings:
     """R's are those that its optim really got."""
-    in_python = calls.in_words(call)
-    seen = trial.theirs.settings if trial else None
-    in_r = "" if seen is None else in_python if seen.matches(call) else seen.in_words(call)
-    return {"python": in_python, "r": in_r, "is_imposed": is_imposed}
+    told = calls.in_words(call)
+    other = None if seen is None or seen.matches(call) else seen
+    return {
+        "python": told,
+        "r": other.in_words(call) if other else told if seen else "",
+        "differ": other is not None,
+        "options": other.as_options() if other else None,
+        "why_no_options": other.why_no_options() if other else "",
+        "is_imposed": is_imposed,
+    }

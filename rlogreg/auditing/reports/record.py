@@ -84,6 +84,11 @@ class Criteria(TypedDict):
 class Settings(TypedDict):
     python: str
     r: str
+    """Empty if no call was seen."""
+    differ: bool
+    options: list[str] | None
+    """Those that match R's call, if it differs and there are any."""
+    why_no_options: str
     is_imposed: bool
     """Whether the audit put its settings into the call, which it does only to its own script."""
 

@@ -11,6 +11,7 @@ from rlogreg.auditing.judging.findings import Finding
 from rlogreg.auditing.reports.counting.conclusion import is_accepted
 from rlogreg.auditing.sides.interfaces import Unrun
 from rlogreg.auditing.sides.observation import Observation
+from rlogreg.auditing.sides.seen_call import SeenCall
 from rlogreg.auditing.user_data import choose_user_data
 from rlogreg.files.tables.analysis import Analysis
 from rlogreg.files.tables.opening import open_table
@@ -95,6 +96,24 @@ def test_an_answer_to_a_bad_input_is_different_and_is_not_shrunk(audit, r_side, 
     assert f"on 6 of {len(report['refused_inputs'])} bad inputs" in str(report)
     assert [(each["quantity"], each["rows"]) for each in report["failures"]] == [("refusals", 60)]
     assert list(report.scripts) == report["failures"][0]["scripts"] == ["failure-refusals.R"]
+
+
+@pytest.mark.parametrize(
+    ("change", "remedy"),
+    [
+        ({"control": {"maxit": 400.0}}, "(to match them, give --control maxit=400)"),
+        ({"method": "CG"}, "(no options match them, because the method CG is not ported)"),
+    ],
+)
+def test_other_settings_in_any_case_are_in_the_first_sentence(audit, r_side, change, remedy):
+    def observe(case):
+        given = change if len(case.X) == 60 else {}
+        call = dataclasses.replace(SeenCall("BFGS", (0.0,) * 3), **given)
+        return dataclasses.replace(r_side.observe(case), settings=call)
+
+    report = audit(observe=observe)
+    assert report.passed
+    assert str(report).split(". ")[0].endswith(f"settings differ from the port's {remedy}")
 
 
 def test_departures_alone_are_no_pass(audit, cases):

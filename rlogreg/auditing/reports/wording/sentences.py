@@ -110,10 +110,7 @@ def settings(record: Record) -> str:
             "The audit put the given settings into the script's call of optim, which it does only "
             "to rlogreg's own script."
         )
-    if settings["r"] in ("", settings["python"]):
+    if not settings["differ"]:
         return ""
-    return (
-        f"The script calls optim with {settings['r']}. The port was told {settings['python']}. "
-        "The audit never alters your script: describe its call with --method, --control, --start "
-        "and --no-gradient."
-    )
+    told = "The audit assumed" if record["port"] else "The port was told"
+    return f"The script calls optim with {settings['r']}. {told} {settings['python']}."

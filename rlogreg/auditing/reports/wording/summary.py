@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shlex
 from collections.abc import Callable, Iterator
 
 from rlogreg.auditing.judging.verdicts import (
@@ -112,9 +113,17 @@ def _explained(record: Record) -> str:
 
 def _settings(record: Record) -> str:
     settings = record["settings"]
-    if settings["is_imposed"] or settings["r"] in ("", settings["python"]):
+    if not settings["differ"]:
         return ""
-    return "the script's optim settings differ from the port's"
+    # A team's port is told nothing, but the replay needs the settings.
+    whose = "those that the audit assumed" if record["port"] else "the port's"
+    if settings["options"] is None:
+        remedy = f"no options match them, because {settings['why_no_options']}"
+    elif settings["options"]:
+        remedy = f"to match them, give {shlex.join(settings['options'])}"
+    else:
+        remedy = "to match them, leave out the options for optim"
+    return f"the script's optim settings differ from {whose} ({remedy})"
 
 
 def _acceptance(record: Record) -> str:
