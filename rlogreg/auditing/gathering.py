@@ -53,6 +53,7 @@ def audit_sides(
     sides: Sides, plan: Plan, progress: Callable[[float], None] = lambda share: None
 ) -> Report:
     evidence = _Evidence(sides.python, plan, sides.r.takes_call and plan.call != ORIGINAL)
+    evidence.sources.of(sides.r.code)  # as it was loaded
     if plan.data is not None:
         evidence.add_data(plan.data, try_user_data(sides, plan.data, plan.criteria))
     if plan.examples:
@@ -81,13 +82,14 @@ def audit_saved_result(
 class _Evidence:
     def __init__(self, python: PythonSide, plan: Plan, is_imposed: bool) -> None:
         self._python, self._plan, self._is_imposed = python, plan, is_imposed
+        self.sources = provenance.Sources()
         self._scripts: dict[str, str] = {}
         self._reasons: Counter[Reason] = Counter()
         self._waivers: Counter[Waiver] = Counter()
         self.found: Findings = {
             "script": None,
             "saved_result": None,
-            "port": None,
+            "port": self.sources.of(python.code),
             "config": provenance.fingerprint(plan.config) if plan.config else None,
             "data": None,
             "r": None,
@@ -188,7 +190,7 @@ class _Evidence:
         )
 
     def add_script(self, r: RSide) -> None:
-        source, build = provenance.source(r.code), r.build
+        source, build = self.sources.of(r.code), r.build
         assert source is not None
         self.found["script"] = {**source, "is_bundled": r.script.samefile(bundled_script())}
         self.found["r"] = {
@@ -238,7 +240,7 @@ class _Evidence:
 
     def report(self) -> Report:
         found, criteria = self.found, self._plan.criteria
-        found["port"] = provenance.source(self._python.code)
+        found["port"] = self.sources.of(self._python.code)  # it may have imported more
         self._add_remarks(self._python.code)
         found["notes"] = list(dict.fromkeys(map(provenance.without_folders, found["notes"])))
         judged = record.parts_of(found)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import hashlib
 import platform
 import re
@@ -34,11 +35,17 @@ def fingerprint(path: Path) -> File:
         return {"name": path.name, "sha256": hashlib.file_digest(stream, "sha256").hexdigest()}
 
 
-def source(code: Code) -> Source | None:
-    if code.path is None:
-        return None
-    helpers = [fingerprint(path) for path in code.helpers]
-    return {**fingerprint(code.path), "helpers": helpers, "functions": dict(code.functions)}
+class Sources:
+    """Hashes each file when it is first seen, so that an edit during the audit is not signed."""
+
+    def __init__(self) -> None:
+        self._fingerprint = functools.cache(fingerprint)
+
+    def of(self, code: Code) -> Source | None:
+        if code.path is None:
+            return None
+        file, *helpers = map(self._fingerprint, (code.path, *code.helpers))
+        return {**file, "helpers": helpers, "functions": dict(code.functions)}
 
 
 def own_digest(package: Path = _PACKAGE) -> str:

@@ -88,6 +88,17 @@ def test_the_first_page_stands_alone_and_keeps_text_as_text(audit, r_side, scali
         assert f"{path.name} | {hashlib.sha256(path.read_bytes()).hexdigest()}" in markdown
 
 
+def test_a_file_is_hashed_as_it_was_loaded(audit, r_side, tmp_path):
+    (helper := tmp_path / "helper.R").write_text("1")
+
+    def observe(case):
+        helper.write_text("2")
+        return r_side.observe(case)
+
+    report = audit(code=r_side.code._replace(helpers=(helper,)), observe=observe)
+    assert report["script"]["helpers"][0]["sha256"] == hashlib.sha256(b"1").hexdigest()
+
+
 def test_every_verdict_quantity_and_ending_is_defined(audit, tmp_path):
     glossary = written(audit(), tmp_path).split("\n## Terms\n")[1]
     defined = set(re.findall(r"(?m)^\| (.*?) \|", glossary))
