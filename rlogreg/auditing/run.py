@@ -196,6 +196,7 @@ def _run(options: Options, progress: Callable[[float], None]) -> Report:
             options.r_script,
             options.timeout,
             try_out=options.has_other_cases,
+            renamed=options.r_function,
         ) as r:
             plan = Plan(
                 data,

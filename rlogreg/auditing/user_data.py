@@ -93,7 +93,8 @@ def try_user_data(sides: Sides, data: UserData, criteria: Criteria) -> Trial:
     read = r.read(data.table, list(data.reading.names or ()), data.target, case.raw)
     reading = _judge_readings(sides, data, read)
     y = read.y if case.is_one_vs_all else read.is_positive
-    theirs = r.observe(replace(case, X=read.X, y=y), case.fit_count)
+    as_read = replace(case, X=read.X, y=y, storage=read.storage, features=read.r_names)
+    theirs = replace(r.observe(as_read, case.fit_count), feature_names=read.r_names)
     if theirs.error and not theirs.optim_failure and reading.verdict != DIFFERENT:
         raise RlogregError(
             f"R failed while running {r.script.name} on {data.table.path}: {theirs.error}"

@@ -90,9 +90,10 @@ def is_running(process):
     [(signal.SIGTERM, True), (signal.SIGHUP, False), (signal.SIGKILL, False)],
 )
 def test_a_terminated_audit_leaves_no_r_and_no_folder(tmp_path, number, is_generating):
-    temporary, noted = tmp_path / "temporary", tmp_path / "process"
+    temporary = tmp_path / "temporary"
     temporary.mkdir()
-    note = f'cat(Sys.getpid(), file = "{noted}")' + ("" if is_generating else "; repeat {}")
+    note = 'cat(1, file = paste0(tempdir(), "/process-", Sys.getpid()))'
+    note += "" if is_generating else "; repeat {}"
     script = edited_script(tmp_path, after=note)
     with subprocess.Popen(
         [sys.executable, "-m", "rlogreg", "audit", "--r-script", script, "--examples", "5000"],
@@ -101,11 +102,12 @@ def test_a_terminated_audit_leaves_no_r_and_no_folder(tmp_path, number, is_gener
         preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_DFL),
     ) as audit:
         try:
-            wait_until(lambda: noted.exists() and noted.read_text())
+            wait_until(lambda: any(temporary.rglob("process-*")))
+            process = next(temporary.rglob("process-*")).name.removeprefix("process-")
             wait_until(lambda: len(list(temporary.glob("rlogreg-*"))) == 1 + is_generating)
             time.sleep(0.2)
         finally:
             audit.send_signal(number)
     assert audit.returncode == -number
-    wait_until(lambda: not is_running(noted.read_text()))
+    wait_until(lambda: not is_running(process))
     assert list(temporary.iterdir()) == []

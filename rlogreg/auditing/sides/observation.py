@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -54,6 +54,10 @@ class Reading(NamedTuple):
     sorts_in_english: bool = True
     error: str = ""
     """Why there is no X."""
+    storage: Literal["double", "integer", "logical"] = "double"
+    """The type that X has in a user's R."""
+    r_names: tuple[str, ...] | None = None
+    """The names that its columns have there."""
 
 
 class ResultNames(NamedTuple):

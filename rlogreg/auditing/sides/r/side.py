@@ -3,24 +3,26 @@
 from __future__ import annotations
 
 import codecs
-import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from os import PathLike
-from pathlib import Path as FilePath
+from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 
 from rlogreg.arrays import Floats
 from rlogreg.auditing.cases.case import Case
+from rlogreg.auditing.cases.departures import plain_case
 from rlogreg.auditing.cases.public_data import PUBLIC_DATA
 from rlogreg.auditing.cases.raw_rows import RawRows
-from rlogreg.auditing.sides import optim_failures, time_limits
-from rlogreg.auditing.sides.interfaces import Code, Unrun
-from rlogreg.auditing.sides.observation import FUNCTIONS, Observation, Path, Reading, j_lines
+from rlogreg.auditing.sides import time_limits
+from rlogreg.auditing.sides.interfaces import Unrun
+from rlogreg.auditing.sides.observation import Observation, Reading
+from rlogreg.auditing.sides.r import replies
 from rlogreg.auditing.sides.r.scripts import bundled_script, choose_script
-from rlogreg.auditing.sides.seen_call import SeenCall
 from rlogreg.auditing.sides.time_limits import SECONDS_PER_CELL_AND_FIT
+from rlogreg.errors import option
 from rlogreg.files.tables.dialect import line_number
 from rlogreg.files.tables.opening import Table
 from rlogreg.model.optim_call import ORIGINAL, OptimCall
@@ -30,11 +32,11 @@ from rlogreg.rlang.conversion import to_python
 from rlogreg.rlang.values import RValue
 
 TIMEOUT = 30.0
-_HEAD = 6  # single numbers at the start of a run
+HARNESS = Path(__file__).parent / "harness" / "main.R"
 
 
 class LiveR:
-    """A live R with the script loaded and its optim calls watched."""
+    """A live R with the script loaded, its branches traced and its optim calls watched."""
 
     def __init__(
         self,
@@ -42,17 +44,17 @@ class LiveR:
         timeout: float = TIMEOUT,
         *,
         try_out: bool = True,
+        renamed: Mapping[str, str] | None = None,
     ) -> None:
-        """A script that may suit only one table is not to be tried out on another."""
+        """A script that may suit only one table is not to be tried out on another. `renamed` has
+        its own names for the functions."""
         self.script, self._timeout = choose_script(script), timeout
         self.takes_call = self.script.samefile(bundled_script())
-        self.code = Code(self.script, {name: name for name in FUNCTIONS}, {})
         self.session = RSession()
         try:
             self.build = probe(self.session)
-            self.session.source(FilePath(__file__).parent / "harness" / "main.R")
-            self.session.timeout = timeout
-            self.session.source(self.script)
+            self.session.source(HARNESS)
+            self._load(dict(renamed or {}))
             if try_out:
                 self._try_out()
         except BaseException:
@@ -66,33 +68,53 @@ class LiveR:
         self.session.close()
 
     def observe(self, case: Case, fits: int | None = None) -> Observation:
-        self.session.timeout = time_limits.for_case(self._timeout, case, fits)
-        arguments = case.X, case.y, case.Lambda, case.probe, case.is_one_vs_all
-        imposed = [_for_r(case.call)] if self.takes_call and case.call != ORIGINAL else []
-        try:
-            reply = self.session.call_raw(".rlogreg_observe", *arguments, *imposed)
-        except RError as error:
-            raise RError(
-                str(error).replace("calling .rlogreg_observe", f"testing {self.script.name}")
-            ) from None
-        return _as_observation(_parts(reply))
+        return replies.as_observation(self._observe(case, fits))
 
     def observe_original(self, case: Case, fits: int | None = None) -> Observation:
-        with LiveR(bundled_script(), self._timeout, try_out=False) as original:
-            return original.observe(case, fits)
+        timeout = time_limits.for_case(self._timeout, case, fits)
+        reply = self._ask("observe_original", "testing the original of", timeout, _as_data(case))
+        return replies.as_observation(reply)
 
     def unrun(self) -> list[Unrun]:
-        return []  # nothing is traced yet
+        return replies.as_unrun(self._ask("unrun", "tracing", max(self._timeout, TIMEOUT)))
+
+    def _ask(self, entry: str, doing: str, timeout: float, *arguments: Any) -> RValue:
+        self.session.timeout = timeout
+        try:
+            return self.session.call_raw(f".rlogreg_{entry}", *arguments)
+        except RError as error:
+            told = str(error).replace(f"calling .rlogreg_{entry}", f"{doing} {self.script.name}")
+            raise RError(told) from None
+
+    def _load(self, renamed: dict[str, str]) -> None:
+        how = f"Give your own names with {option('r_function')}, as in CostFunction=cost_fn"
+        paths = str(self.script.absolute()), str(bundled_script())
+        reply = self._ask("load", "running", self._timeout, *paths, renamed or None, how)
+        self.code = replies.as_code(reply, self.script)
+
+    def _observe(self, case: Case, fits: int | None = None) -> RValue:
+        timeout = time_limits.for_case(self._timeout, case, fits)
+        as_called = case if self.takes_call else replace(case, call=ORIGINAL)
+        reply = self._ask("observe", "testing", timeout, _as_data(as_called))
+        if code := replies.parts_of(reply).get("code"):  # a function has sourced a file
+            self.code = replies.as_code(code, self.script)
+        return reply
 
     def _try_out(self) -> None:
-        """A script that fails on the plainest input is broken, not different."""
-        X = np.array([[1.0, 4], [2, 1], [3, 5], [4, 2], [5, 6], [6, 2.5]])
-        seen = self.observe(Case.of_data(X, np.array(list("abacbc"), object), 1.0))
-        if seen.error and not seen.optim_failure:
+        """A script that fails on plain input is broken, not different, unless it means to."""
+        is_one_vs_all = "OneVsAllFunction" in self.code.functions
+        reply = self._observe(plain_case(ORIGINAL, is_one_vs_all=is_one_vs_all))
+        seen = replies.as_observation(reply)
+        if (
+            seen.error
+            and not seen.optim_failure
+            and to_python(replies.parts_of(reply)["is_broken"])
+        ):
             raise RError(f"R failed while testing {self.script.name}: {seen.error}")
+        self.session.call_raw(".rlogreg_forget_runs")  # nothing was compared
 
     def public_data(self, name: str) -> tuple[Floats, Any]:
-        read = _as_reading(self.session.call_raw(".rlogreg_public_data", *PUBLIC_DATA[name]))
+        read = replies.as_reading(self.session.call_raw(".rlogreg_public_data", *PUBLIC_DATA[name]))
         return read.X, read.y
 
     def read(
@@ -105,14 +127,31 @@ class LiveR:
         steps: dict[str, Any] = {"scale": raw.scale, "positive": raw.positive_name} if raw else {}
         if raw and raw.design:
             numeric = [name for name in frame.columns if frame[name].dtype.kind != "O"]
-            columns, cells = positions(frame.columns), len(frame) * len(raw.design.columns)
-            steps.update(formula=raw.design.r_formula(), names=np.array(frame.columns, object))
+            names, cells = list(frame.columns), len(frame) * len(raw.design.columns)
+            steps["formula"] = raw.design.r_formula()
         else:
             numeric = features if frame[target].dtype.kind == "O" else [*features, target]
-            columns, cells = positions([*features, target]), 0
+            names, cells = [*features, target], 0
         self.session.timeout = self._timeout + SECONDS_PER_CELL_AND_FIT * (frame.size + cells)
-        arguments = str(table.path.absolute()), columns, positions(numeric), steps or None
-        return _as_reading(self.session.call_raw(".rlogreg_read", *arguments, **_layout(table)))
+        columns = positions(names), np.array(names, object), positions(numeric)
+        arguments = str(table.path.absolute()), *columns, steps or None
+        reply = self.session.call_raw(".rlogreg_read", *arguments, **_layout(table))
+        return replies.as_reading(reply)
+
+
+def _as_data(case: Case) -> dict[str, Any]:
+    return {
+        "X": case.typed_X,
+        "features": np.array(case.features, object) if case.features else None,
+        "form": case.form,
+        "y": case.y,
+        "Lambda": case.Lambda,
+        "probe": case.probe,
+        "is_one_vs_all": case.is_one_vs_all,
+        "direct_calls": case.direct_calls or None,
+        "is_fitted": case.is_fitted,
+        "call": None if case.call == ORIGINAL else _for_r(case.call),
+    }
 
 
 def _for_r(call: OptimCall) -> dict[str, Any]:
@@ -137,78 +176,6 @@ def _layout(table: Table) -> dict[str, Any]:
         "dec": dialect.decimal,
         "skip": line_number(dialect.preamble, len(dialect.preamble)) - 1,
         "comments": np.array(["", *table.text.comments], object),
-        "width": len(dialect.names),
+        "header": np.array(dialect.names, object),
         "padded": dialect.is_padded,
     }
-
-
-def _parts(value: RValue) -> dict[str, RValue]:
-    return dict(zip(value.attribute("names") or (), value.data, strict=True))
-
-
-def _as_reading(reply: RValue) -> Reading:
-    parts = _parts(reply)
-    X, y = to_python(parts["X"]), to_python(parts["y"])
-    if np.ndim(y) == 0:
-        y = np.array([y], object if isinstance(y, str) else None)
-    reading = Reading(
-        X, y, is_positive=parts["is_positive"].data if "is_positive" in parts else None
-    )
-    if "rows" not in parts:
-        return reading
-    return reading._replace(
-        names=tuple(parts["names"].data),
-        rows=parts["rows"].data - 1,
-        sorts_in_english=to_python(parts["sorts_in_english"]),
-    )
-
-
-def _as_observation(parts: dict[str, RValue]) -> Observation:
-    error = parts.pop("error").data[0] if "error" in parts else ""
-    settings = _as_seen_call(parts.pop("settings").data)
-    paths = [_as_path(run.data) for run in parts.pop("runs").data]
-    has_given_up = bool(paths) and math.isnan(paths[-1].code)
-    if failure := optim_failures.of_r(error) if has_given_up else "":
-        paths[-1] = paths[-1]._replace(failure=failure)
-    values = {
-        name: to_python(part) if "dim" in part.attributes else part.data
-        for name, part in parts.items()
-    }
-    printed = values.pop("printed", [])
-    if "theta" in values:
-        values["J line"] = j_lines(printed)
-        values.update(
-            value=np.array([path.value for path in paths]),
-            counts=np.array([path.counts for path in paths]).reshape(-1, 2),
-            code=np.array([path.code for path in paths]),
-        )
-    return Observation(values, error, paths=tuple(paths), settings=settings, optim_failure=failure)
-
-
-def _as_seen_call(distinct: list[RValue]) -> SeenCall | None:
-    if not distinct:
-        return None
-    parts = _parts(distinct[-1])
-    control = {name: tuple(part.data.tolist()) for name, part in _parts(parts["control"]).items()}
-    return SeenCall(
-        to_python(parts["method"]),
-        tuple(parts["start"].data.tolist()),
-        {name: values[0] if len(values) == 1 else values for name, values in control.items()},
-        to_python(parts["gradient"]),
-        to_python(parts["is_bounded"]),
-        varies=len(distinct) > 1,
-    )
-
-
-def _as_path(flat: Floats) -> Path:
-    """Each optim call arrives as one flat vector, which is quick to bring over."""
-    head, body = flat[:_HEAD], flat[_HEAD:]
-    parameters, evaluations, value, cost_calls, gradient_calls, code = head.tolist()
-    n, calls = int(parameters), int(evaluations)
-    par, kinds, points, results = np.split(body, np.cumsum([n, calls, calls * n]))
-    costs, gradients = np.split(results, [calls - int(kinds.sum())])
-    if len(gradients) % n:  # optim stopped at a gradient of the wrong length
-        gradients = np.full(n * int(kinds.sum()), np.nan)
-    counts = cost_calls, math.nan if math.isnan(gradient_calls) else gradient_calls
-    points, gradients = points.reshape(calls, n), gradients.reshape(-1, n)
-    return Path(kinds > 0, points, costs, gradients, par, value, counts, code)

@@ -1,20 +1,61 @@
-# Watches a script's four functions at work. It is loaded before the script, and keeps its
-# own names out of the global environment, which belongs to the script.
-# Run it with its own folder as the working directory.
+# Loads a script and watches its functions at work. It needs base R alone, and is to be run with
+# its own folder as the working directory. It keeps its names out of the global environment,
+# which belongs to the script. Each entry point takes plain data and returns plain data.
 
 local(envir = new.env(parent = baseenv()), {
-  Sys.setenv(LANGUAGE = "en")  # optim's errors are known by their words
-  for (part in c("optim", "observing", "tables")) sys.source(paste0(part, ".R"), environment())
+  Sys.setenv(LANGUAGE = "en")  # R's errors are known by their words
+  parts <- c(
+    "syntax", "notebooks", "parsing", "guards", "branches", "tracing", "loading", "standalone", "matching",
+    "optim", "results", "observing", "tables"
+  )
+  for (part in parts) sys.source(paste0(part, ".R"), environment())
+  put_up_guards()
+  watch_sourcing()
+  watch_optim()
+
+  functions <- original <- NULL
+  own_names <- function() lapply(functions, `[[`, "name")
+
+  doubts <- function() {
+    never_defined <- names(spoilt)[loosely(names(spoilt)) %in% loosely(setdiff(names(ROLES), names(functions)))]
+    if (length(setbacks)) doubts_about(c(unlist(own_names()), never_defined)) else ambiguities
+  }
+
+  describe <- function() {
+    list(
+      functions = own_names(), arguments = lapply(functions, `[[`, "arguments"), helpers = names(files)[-1],
+      notes = c(as_sentence(gathered(setbacks, `[[`, "clause")), gathered(functions, `[[`, "notes")),
+      doubts = doubts(), standalone = standalone_text(unlist(own_names()))
+    )
+  }
+
+  observe <- function(case) {
+    known <- lengths(lapply(files, `[[`, "sourced_as"))
+    seen <- observe_with(functions, globalenv(), case)
+    if (!is.null(seen$error) && length(reasons <- doubts())) {
+      seen$error <- paste0(seen$error, ". ", paste(reasons, collapse = " "))
+      seen$is_broken <- TRUE
+    }
+    # A function may source a file when it is called.
+    if (!identical(known, lengths(lapply(files, `[[`, "sourced_as")))) seen$code <- describe()
+    seen
+  }
 
   attach(name = "rlogreg_harness", warn.conflicts = FALSE, list(
-    optim = watched_optim,
-    `::` = watched_namespace,
+    q = refuse_to_quit,
+    quit = refuse_to_quit,
+    .rlogreg_load = function(path, original_path, renamed = NULL, how_to_rename = NULL) {
+      original <<- load_original(original_path)
+      load_script(path)
+      functions <<- callables(match_functions(renamed, how_to_rename), globalenv())
+      describe()
+    },
     .rlogreg_observe = observe,
+    .rlogreg_observe_original = function(case) with_first_options(observe_with(original$functions, original$home, case)),
+    .rlogreg_forget_runs = function() forget_ticks(),
+    .rlogreg_unrun = function() unrun_sites(unlist(own_names())),
     .rlogreg_public_data = public_data,
-    .rlogreg_read = function(path, columns, numeric, steps, name = NULL, ...) {
-      table <- if (is.null(name)) read_text(path, numeric, ...) else read_binary(path, name)
-      prepare(table[columns], steps)
-    }
+    .rlogreg_read = read_table
   ))
   NULL
 })

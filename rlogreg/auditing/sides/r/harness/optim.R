@@ -1,5 +1,6 @@
 # Watches the script's calls of optim.
 
+real_optim <- stats::optim
 runs <- list()
 imposed <- NULL
 
@@ -10,7 +11,7 @@ CONTROLS <- c(
 
 # Takes the arguments as optim does. Its own dots are the cost's, and are left alone.
 settings_of <- function(par, gr, ..., method = NULL, lower = -Inf, upper = Inf, control = list()) {
-  methods <- eval(formals(stats::optim)$method)
+  methods <- eval(formals(real_optim)$method)
   method <- methods[pmatch(c(method, methods)[1], methods)]
   if (is.na(method)) return(NULL)
   is_bounded <- any(is.finite(c(lower, upper)))
@@ -59,9 +60,9 @@ noted_optim <- function(par, fn, gr, ...) {
       n, length(path), found$value, found$counts, found$convergence, found$par,
       kinds, unlist(points[path]), unlist(results[path][!kinds]), unlist(results[path][kinds])
     ))
-    runs[[length(runs) + 1L]] <<- list(flat = flat, par = as.double(found$par), settings = settings)
+    runs[[length(runs) + 1L]] <<- list(flat = flat, par = as.double(found$par), value = found$value, settings = settings)
   })
-  found <- stats::optim(par, noting(fn, FALSE), if (!is.null(gr)) noting(gr, TRUE), ...)
+  found <- real_optim(par, noting(fn, FALSE), if (!is.null(gr)) noting(gr, TRUE), ...)
   found
 }
 
@@ -75,8 +76,4 @@ watched_optim <- function(par, fn, gr = NULL, ...) {
   (if (is.null(imposed)) noted_optim else imposed_optim)(par = par, fn = fn, gr = gr, ...)
 }
 
-watched_namespace <- function(pkg, name) {
-  pkg <- as.character(substitute(pkg))
-  name <- as.character(substitute(name))
-  if (pkg == "stats" && name == "optim") watched_optim else getExportedValue(pkg, name)
-}
+watch_optim <- function() replace_function("stats", "optim", function(real) watched_optim)

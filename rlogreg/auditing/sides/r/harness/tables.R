@@ -61,7 +61,10 @@ read_binary <- function(path, name) {
 split_table <- function(table, features, target) {
   as_number <- function(x) as.double(if (is.character(x) || is.factor(x)) as.logical(trimws(x)) else x)
   numbers <- unlist(lapply(table[features], as_number), use.names = FALSE)
-  list(X = matrix(as.double(numbers), nrow(table)), y = table[[target]])
+  storage_of <- function(x) if (is.character(x) || is.factor(x)) "logical" else typeof(x)
+  kinds <- vapply(table[features], storage_of, "")
+  storage <- Find(function(kind) kind %in% kinds, c("double", "integer", "logical"), nomatch = "double")
+  list(X = matrix(as.double(numbers), nrow(table)), y = table[[target]], storage = storage)
 }
 
 use_utf8 <- function(category) {
@@ -102,13 +105,34 @@ prepare <- function(table, steps) {
   data <- if (is.null(steps$formula)) {
     split_table(table, -last, last)
   } else {
-    by_formula(stats::setNames(table, steps$names), steps$formula)
+    by_formula(table, steps$formula)
   }
   if (isTRUE(steps$scale)) data$X[] <- scale(data$X)
+  if (isTRUE(steps$scale) || !is.null(steps$formula)) data$storage <- "double"
   if (!is.null(label <- steps$positive)) {
     is_number <- is.numeric(data$y) || is.logical(data$y)
     by_value <- is_number & data$y %in% utils::type.convert(label, as.is = TRUE)
     data$is_positive <- as.double(as.character(data$y) == label | by_value)
+  }
+  data
+}
+
+# As read.csv spells the names in a header.
+syntactic <- function(header) {
+  before <- Sys.getlocale("LC_CTYPE")
+  on.exit(Sys.setlocale("LC_CTYPE", before))
+  if (!l10n_info()[["UTF-8"]]) use_utf8("LC_CTYPE")
+  enc2utf8(make.names(header, unique = TRUE))
+}
+
+# `labels` are the names of the `columns`. Only a text file has a `header`, and only another a `name`.
+read_table <- function(path, columns, labels, numeric, steps, name = NULL, header = NULL, ...) {
+  table <- if (is.null(name)) read_text(path, numeric, width = length(header), ...) else read_binary(path, name)
+  data <- prepare(stats::setNames(table[columns], labels), steps)
+  in_r <- if (is.null(header)) labels else syntactic(header)[columns]
+  data$r_names <- if (is.null(steps$formula)) in_r[-length(in_r)] else data$names
+  if (!is.null(steps$formula)) for (j in which(in_r != labels)) {
+    data$r_names <- gsub(sprintf("`%s`", labels[j]), in_r[j], data$r_names, fixed = TRUE)
   }
   data
 }
