@@ -172,13 +172,20 @@ def test_the_bundled_script_is_given_the_settings_and_says_so(r, tmp_path, iris_
 
 
 @pytest.mark.parametrize(
-    ("control", "stop"),
-    [("maxit = 20", "iteration cap"), ("reltol = -0.1, maxit = 1e5", "degenerate simplex")],
+    ("control", "code", "stop"),
+    [({"maxit": 20}, 1, "iteration cap"), ({"reltol": -0.1, "maxit": 1e5}, 10, "converged")],
 )
-def test_how_rs_fits_ended_is_rs_own(tmp_path, iris_csv, control, stop):
-    script = edited_script(tmp_path, with_control(control), ('"BFGS"', '"Nelder"'))
-    part = rlogreg.audit(iris_csv, **IRIS, r_script=script)["data_sets"][0]
-    assert {fit["stop"] for fit in part["convergence"]} == {stop}
+def test_how_rs_fits_ended_is_rs_own(tmp_path, iris_csv, control, code, stop):
+    """Whatever the port is told. A simplex that collapses on the minimum has converged."""
+    in_r = ", ".join(f"{name} = {value}" for name, value in control.items())
+    script = edited_script(tmp_path, with_control(in_r), ('"BFGS"', '"Nelder"'))
+    for told in ({}, {**SIMPLEX, "control": control}):
+        part = rlogreg.audit(iris_csv, **IRIS, r_script=script, **told)["data_sets"][0]
+        assert part["example"]["values"]["r"]["code"] == [code] * 3
+        assert {fit["stop"] for fit in part["convergence"]} == {stop}
+        assert all(
+            (fit["cost_above_optimum"] < 1e-9) == (code == 10) for fit in part["convergence"]
+        )
 
 
 @pytest.mark.parametrize(("reltol", "stop"), [(1e-15, "converged"), (0.1, "stopped short")])

@@ -39,6 +39,13 @@ def test_without_the_ports_help_the_diagnosis_is_the_same(r_side, iris, Lambda):
     assert [stop == "iteration cap" for stop in stops[1:]] == list(codes[1:] == 1)
 
 
+def test_optims_code_tells_why_a_fit_is_short(trial):
+    at_the_start = {"theta": np.zeros((3, 3)), "value": np.full(3, np.log(2))}
+    theirs = changed(trial.theirs, **at_the_start, code=np.array([0.0, 1, 10]))
+    stops = r_fits.stops(trial._replace(theirs=theirs))
+    assert stops == ["stopped short", "iteration cap", "degenerate simplex"]
+
+
 def test_a_fit_of_another_objective_is_not_measured_against_ours(trial):
     other = trial._replace(theirs=changed(trial.theirs, value=trial.theirs.values["value"] * 1.01))
     assert r_fits.stops(other) == ["not diagnosed"] * 3
