@@ -74,7 +74,10 @@ def _layers(record: Record) -> Iterator[Block]:
         verdict = record["layers"].get(layer, "not compared")
         rows.append([layer, _COMPARED[layer], verdict, sentences.breakdown(counts)])
     yield Table(["Layer", "What is compared", "Worst verdict", "Cases compared"], rows)
-    yield Text(" ".join(sentences.tried(record)))
+    tried = list(sentences.tried(record))
+    if any(coverage.set_aside(record)):
+        tried.append("A case that is not counted is still compared in each layer that it reaches.")
+    yield Text(" ".join(tried))
 
 
 def _causes(record: Record) -> Iterator[Block]:
