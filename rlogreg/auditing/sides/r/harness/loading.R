@@ -162,7 +162,7 @@ in_words <- function(names) paste(names, collapse = ", ")
 # Why the functions of these names may not be what they are for their owners.
 doubts_about <- function(names) {
   used <- reach(c(names, gathered(files, function(file) if (length(file$sourced_as)) uses_of_file(file))))
-  needed <- setdiff(intersect(used$names, names(spoilt)), "m")  # the audit sets m itself
+  needed <- setdiff(intersect(used$names, as.character(names(spoilt))), "m")  # the audit sets m itself
   doubts <- vapply(split(needed, as.integer(unlist(spoilt[needed]))), function(names) {
     as_sentence(sprintf("%s, and the functions depend on it for %s", setbacks[[spoilt[[names[1]]]]]$clause, in_words(names)))
   }, "")
