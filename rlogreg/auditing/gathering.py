@@ -155,7 +155,7 @@ class _Evidence:
         self._add_refused_inputs(sides)
         for quantity, failure in list(counted.failures.items())[:_SHRUNK_FAILURES]:
             smallest = trials.shrunk(sides, failure, quantity, plan.criteria)
-            self._add_failure(quantity, smallest, sides.r)
+            self._add_failure(quantity, smallest, sides)
 
     def _add_refused_inputs(self, sides: Sides) -> None:
         counted = Tally()
@@ -173,10 +173,12 @@ class _Evidence:
             self.found["refusals"] = counted.as_part("bad inputs")
         self._take_over(counted)
         for quantity, failure in counted.failures.items():  # shrinking would mend the input
-            self._add_failure(quantity, failure, sides.r)
+            self._add_failure(quantity, failure, sides)
 
-    def _add_failure(self, quantity: str, trial: Trial, r: RSide) -> None:
-        scripts = reproducers.write(trial, quantity, r.script, self._is_imposed)
+    def _add_failure(self, quantity: str, trial: Trial, sides: Sides) -> None:
+        scripts = reproducers.write(
+            trial, quantity, sides.r.code, sides.python.code, self._is_imposed
+        )
         self._scripts.update(scripts)
         rows, columns = trial.case.X.shape
         self.found["failures"].append(

@@ -282,8 +282,8 @@ def test_reproducers_make_the_same_call(tmp_path, monkeypatch, own, is_bundled):
     assert "differ in counts" in subprocess.run(rscript, capture_output=True, text=True).stderr
     # Without the fault, each passes.
     assert python(tmp_path / "failure-counts.py").returncode == 0
-    mended = "from_python[1] <- from_python[1] - 1\nruns <- list()"
-    in_r.write_text(in_r.read_text().replace("runs <- list()", mended))
+    mended = "from_python[1] <- from_python[1] - 1\nallowed <-"
+    in_r.write_text(in_r.read_text().replace("allowed <-", mended))
     assert subprocess.run(rscript, capture_output=True).returncode == 0
 
 

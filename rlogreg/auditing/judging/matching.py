@@ -101,7 +101,9 @@ def _ordered(side: Observation, classes: list[str]) -> Observation:
         values["Final"] = np.array([moved.get(each, each) for each in values["Final"].tolist()])
     paths = _taken(side.paths, order) if len(side.paths) == count else side.paths
     stops = _taken(side.stops, order) if len(side.stops) == count else side.stops
-    return replace(side, values=values, paths=paths, stops=stops, names=names)
+    return replace(
+        side, values=values, paths=paths, stops=stops, names=names, own_classes=tuple(own)
+    )
 
 
 def _taken(items: Any, positions: list[int]) -> Any:

@@ -95,6 +95,8 @@ class Observation:
     """How the X or y that a team's fit handed to its own cost differ from what it was given."""
     single_theta: Floats | None = None
     """What a team's TrainLogisticReg gives for the first class, if its whole fit has another."""
+    own_classes: tuple[str, ...] = ()
+    """In the order that this side gave, if its values have since been put into the case's."""
 
 
 FUNCTIONS = ("CostFunction", "GradFunction", "TrainLogisticReg", "OneVsAllFunction")

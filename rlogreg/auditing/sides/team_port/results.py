@@ -20,8 +20,8 @@ from rlogreg.model import labels
 NO_CLASS_NAMES = "The port's result does not name its classes, so they were taken in R's order."
 THETA_BY_COLUMN = "The port's Theta has a column for each class, where R's has a row."
 
-_THETA = ("theta", "thetas", "thetaresult", "alltheta", "coefficients", "coef", "par", "x")
-_PREDICT = ("predict", "predictresult", "probabilities", "proba", "probs", "predictions")
+THETA_NAMES = ("theta", "thetas", "thetaresult", "alltheta", "coefficients", "coef", "par", "x")
+PREDICT_NAMES = ("predict", "predictresult", "probabilities", "proba", "probs", "predictions")
 
 
 def number(result: Any) -> float:
@@ -41,7 +41,7 @@ def gradient(result: Any, length: int) -> Floats:
 
 def single_fit(result: Any) -> tuple[Floats, ResultNames]:
     """A theta, or what holds one: an optimiser's result, a dict, or a pair with its cost."""
-    theta = _part(result, _THETA)
+    theta = _part(result, THETA_NAMES)
     if theta is None:
         is_pair = isinstance(result, tuple) and not all(map(np.isscalar, result))
         theta = next(each for each in result if not np.isscalar(each)) if is_pair else result
@@ -67,7 +67,7 @@ class WholeFit:
 
     def read(self, result: Any, first_theta: Floats | None) -> None:
         """`first_theta` is that of the first class, which shows how a square Theta lies."""
-        theta, table = _part(result, _THETA), _part(result, _PREDICT)
+        theta, table = _part(result, THETA_NAMES), _part(result, PREDICT_NAMES)
         if theta is None and isinstance(result, tuple | list) and len(result) == 2:
             theta, table = self._told_apart(*result)
         self._read_theta(result if theta is None else theta, first_theta)
