@@ -44,7 +44,8 @@ file_name <- function(path) sub(".*[/\\\\]", "", path)
 run_file <- function(path, home, chdir = FALSE, as_written = basename(path)) {
   file <- without_guards(file_at(path))
   is_in_place <- !is_loading || depth_in_place > 0 || !identical(home, globalenv())
-  if (is_in_place) files[[file$path]]$sourced_as <<- union(file$sourced_as, as_written)
+  files[[file$path]]$sourced_as <<- union(file$sourced_as, as_written)
+  if (is_in_place) files[[file$path]]$is_in_place <<- TRUE
   before <- list(folders = folders_in_use, depth = depth_in_place, folder = if (chdir) setwd(dirname(file$path)))
   folders_in_use <<- c(folders_in_use, dirname(file$path))
   depth_in_place <<- depth_in_place + is_in_place
@@ -112,12 +113,15 @@ load_statement <- function(statement, home, path) {
   })
   after <- as.list(globalenv(), all.names = TRUE)
   is_changed <- function(name) !name %in% names(before) || !identical(before[[name]], after[[name]])
+  changed <- setdiff(Filter(is_changed, names(after)), ".Random.seed")
   inner <- history[seq_along(history) > earlier]
+  # If so, all that it does is in the history already.
+  is_only_sourcing <- length(inner) > 0 && !any(vapply(inner, `[[`, NA, "is_in_place")) &&
+    all(changed %in% gathered(inner, `[[`, "changed"))
+  if (!is_only_sourcing) for (other in gathered(inner, `[[`, "path")) files[[other]]$is_in_place <<- TRUE
   step <- c(statement[c("file", "lines", "text", "code")], list(
     path = path, has_failed = !is.null(failure), is_in_place = depth_in_place > 0,
-    # What a file sourced at the top level does is in the history already.
-    is_only_sourcing = length(inner) > 0 && !any(vapply(inner, `[[`, NA, "is_in_place")) && !is_plain_assignment(statement$code),
-    changed = setdiff(Filter(is_changed, names(after)), ".Random.seed"), uses = free_names(statement$code)
+    is_only_sourcing = is_only_sourcing, changed = changed, uses = free_names(statement$code)
   ))
   if (has_read_a_file) step$values <- after[step$changed]
   history[[length(history) + 1L]] <<- step
@@ -161,12 +165,12 @@ in_words <- function(names) paste(names, collapse = ", ")
 
 # Why the functions of these names may not be what they are for their owners.
 doubts_about <- function(names) {
-  used <- reach(c(names, gathered(files, function(file) if (length(file$sourced_as)) uses_of_file(file))))
-  needed <- setdiff(intersect(used$names, as.character(names(spoilt))), "m")  # the audit sets m itself
+  used <- reach(c(names, gathered(files_in_place(), uses_of_file)))
+  needed <- setdiff(used$names[used$names %in% names(spoilt)], "m")  # the audit sets m itself
   doubts <- vapply(split(needed, as.integer(unlist(spoilt[needed]))), function(names) {
     as_sentence(sprintf("%s, and the functions depend on it for %s", setbacks[[spoilt[[names[1]]]]]$clause, in_words(names)))
   }, "")
-  defined_in_place <- gathered(files, function(file) if (length(file$sourced_as)) names_assigned(block_of(file)))
+  defined_in_place <- gathered(files_in_place(), function(file) names_assigned(block_of(file)))
   made_by_functions <- gathered(used$functions, function(f) names_assigned(body(f)))
   undefined <- setdiff(used$undefined, c("m", needed, defined_in_place, made_by_functions))
   suspects <- if (length(undefined)) Filter(function(setback) setback$may_define_anything, setbacks)
@@ -176,9 +180,12 @@ doubts_about <- function(names) {
   unname(c(doubts, guesses, ambiguities))
 }
 
-block_of <- function(file) as.call(c(quote(`{`), lapply(file$statements, `[[`, "code")))
+# Those that are sourced from within other code, and so cannot be pasted in at the top level.
+files_in_place <- function() Filter(function(file) isTRUE(file$is_in_place), files)
 
-uses_of_file <- function(file) free_names(as.call(c(quote(`{`), lapply(working_statements(file), `[[`, "code"))))
+block_of <- function(file) as.call(c(quote(`{`), lapply(working_statements(file), `[[`, "code")))
+
+uses_of_file <- function(file) free_names(block_of(file))
 
 working_statements <- function(file) {
   failed <- Filter(function(step) step$has_failed && step$path == file$path, history)

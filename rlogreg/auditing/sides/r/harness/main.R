@@ -30,14 +30,14 @@ local(envir = new.env(parent = baseenv()), {
   }
 
   observe <- function(case) {
-    known <- lengths(lapply(files, `[[`, "sourced_as"))
+    known <- names(files_in_place())
     seen <- observe_with(functions, globalenv(), case)
     if (!is.null(seen$error) && length(reasons <- doubts())) {
       seen$error <- paste0(seen$error, ". ", paste(reasons, collapse = " "))
       seen$is_broken <- TRUE
     }
     # A function may source a file when it is called.
-    if (!identical(known, lengths(lapply(files, `[[`, "sourced_as")))) seen$code <- describe()
+    if (!identical(known, names(files_in_place()))) seen$code <- describe()
     seen
   }
 

@@ -19,7 +19,7 @@ text_of_step <- function(step) {
 }
 
 standalone_text <- function(names) {
-  in_place <- Filter(function(file) length(file$sourced_as), files)
+  in_place <- files_in_place()
   needed <- reach(c(names, gathered(in_place, uses_of_file)))$names
   kept <- character()
   for (step in rev(history)) {

@@ -46,10 +46,11 @@ names_assigned <- function(code, by = c(ASSIGNMENTS, "for")) {
   })
 }
 
-# The names that the code may read before it has set them. Parts that are `skipped` do not count.
-free_names <- function(code, skipped = function(code) FALSE) {
+# The names that the code may read before it has set them or, `with_own`, at any time.
+# Parts that are `skipped` do not count.
+free_names <- function(code, skipped = function(code) FALSE, with_own = FALSE) {
   found <- character()
-  use <- function(names, set) found <<- union(found, setdiff(names, set))
+  use <- function(names, set) found <<- union(found, if (with_own) names else setdiff(names, set))
 
   # Each of these returns the names that are set afterwards.
   in_turn <- function(parts, set) Reduce(function(set, part) visit(part, set), filled(parts), set)

@@ -82,19 +82,27 @@ traced_block <- function(statements, context) {
   as.call(done)
 }
 
+# Where the test and the two arms stand, which names may have put in any order.
+places_in_ifelse <- function(code) {
+  places <- seq_along(code)[-1]
+  code[places] <- as.list(places)
+  tryCatch(unlist(as.list(match.call(ifelse, code))[-1]), error = function(other_names) places)
+}
+
 traced_choice <- function(code, context, matrices) {
   head <- head_of(code)
-  if (head == "ifelse") code <- tryCatch(match.call(ifelse, code), error = function(has_dots) code)
-  test <- unmarked(code[[2]])
-  code[2] <- list(traced(code[[2]], replace(context, "position", "value")))
-  for (i in seq_along(code)[-(1:2)]) {
+  places <- if (head == "ifelse") places_in_ifelse(code) else seq_along(code)[-1]
+  test <- unmarked(code[[places[1]]])
+  code[places[1]] <- list(traced(code[[places[1]]], replace(context, "position", "value")))
+  for (i in places[-1]) {
+    is_first <- i == places[2]
     if (is_blank(code[[i]]) || identical(code[[i]], quote(...))) next
     lead <- switch(head,
-      "if" = paste0("if (%s)", if (i == 4) " ... else"),
-      ifelse = paste0("ifelse(%s,", if (i == 4) " ...,"),
+      "if" = paste0("if (%s)", if (!is_first) " ... else"),
+      ifelse = paste0("ifelse(%s,", if (!is_first) " ...,"),
       switch = paste0("switch(%s, ...,", if (isTRUE(nzchar(names(code)[i]))) paste0(" ", gsub("%", "%%", names(code)[i]), " ="))
     )
-    premise <- if (head != "switch") list(test = test, needs = i == 3, matrices = matrices, chooser = head)
+    premise <- if (head != "switch") list(test = test, needs = is_first, matrices = matrices, chooser = head)
     code[i] <- list(traced_site(code[[i]], context, sprintf(lead, one_line(test)), premise = premise))
   }
   code
@@ -136,7 +144,7 @@ shortened <- function(text, most) if (nchar(text) > most) paste(substring(text, 
 unrun_sites <- function(audited) {
   has_run <- seq_along(sites) %in% as.integer(names(ticks))
   mentions <- lapply(sites[has_run], function(site) {
-    list(scope = site$scope, names = free_names(site$traced, skipped = is_ticked))
+    list(scope = site$scope, names = free_names(site$traced, skipped = is_ticked, with_own = TRUE))
   })
   # A function with a name is due only if code that ran refers to it, as to a handler.
   is_due <- function(site) {
