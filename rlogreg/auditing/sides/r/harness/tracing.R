@@ -86,7 +86,7 @@ traced_block <- function(statements, context) {
 places_in_ifelse <- function(code) {
   places <- seq_along(code)[-1]
   code[places] <- as.list(places)
-  tryCatch(unlist(as.list(match.call(ifelse, code))[-1]), error = function(other_names) places)
+  tryCatch(as.integer(as.list(match.call(ifelse, code))[-1]), error = function(other_names) places)
 }
 
 traced_choice <- function(code, context, matrices) {
