@@ -19,7 +19,7 @@ from rlogreg.auditing.judging.criteria import Criteria, Waiver
 from rlogreg.auditing.judging.trial import Trial
 from rlogreg.auditing.judging.verdicts import LAYERS, PASSING
 from rlogreg.auditing.reports import provenance, record, reproducers
-from rlogreg.auditing.reports.counting import conclusion, examples, parts
+from rlogreg.auditing.reports.counting import conclusion, parts, single_cases
 from rlogreg.auditing.reports.counting.tally import Reason, Tally, as_causes
 from rlogreg.auditing.reports.record import Findings, Record
 from rlogreg.auditing.reports.report import Report
@@ -131,7 +131,7 @@ class _Evidence:
         counted = Tally()
         counted.add(title, trial)
         plotted = not data_sets or trial.judgement.verdict not in PASSING
-        example = examples.example(self._python, title, trial, features, plotted=plotted)
+        example = single_cases.example(self._python, title, trial, features, plotted=plotted)
         data_sets.append(parts.data_part(counted, trial, example))
         self._take_over(counted)
         self._note_settings(trial)
@@ -186,7 +186,7 @@ class _Evidence:
                 "quantity": quantity,
                 "rows": rows,
                 "feature_count": columns,
-                "note": examples.note_on(trial.judgement.findings[quantity]),
+                "note": single_cases.note_on(trial.judgement.findings[quantity]),
                 "scripts": list(scripts),
             }
         )

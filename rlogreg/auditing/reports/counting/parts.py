@@ -8,7 +8,7 @@ from rlogreg.auditing.cases.reach import Reach
 from rlogreg.auditing.judging.findings import Finding
 from rlogreg.auditing.judging.trial import Trial
 from rlogreg.auditing.judging.verdicts import INCONCLUSIVE, VERDICTS
-from rlogreg.auditing.reports.counting import examples, r_fits
+from rlogreg.auditing.reports.counting import r_fits, single_cases
 from rlogreg.auditing.reports.counting.tally import Tally
 from rlogreg.auditing.reports.record import DataPart, Example, GeneratedPart
 from rlogreg.auditing.sides.interfaces import PythonSide
@@ -26,7 +26,7 @@ def generated_part(
         "inconclusive_share": outcomes[INCONCLUSIVE] / max(judged, 1),
         "kinds": {kind: dict(counts) for kind, counts in sorted(counted.kinds.items())},
         "reach": dict(reach.as_rows()),
-        "example": featured and examples.example(python, featured.name, featured.trial),
+        "example": featured and single_cases.example(python, featured.name, featured.trial),
     }
 
 

@@ -24,7 +24,7 @@ from rlogreg.auditing.judging.verdicts import (
     TOO_HARD,
     VERDICTS,
 )
-from rlogreg.auditing.reports.counting import examples, r_fits
+from rlogreg.auditing.reports.counting import r_fits, single_cases
 from rlogreg.auditing.reports.provenance import without_folders
 from rlogreg.auditing.reports.record import AboveMinimum, Cause, Judged, Quantity, WorstError
 from rlogreg.auditing.sides.observation import QUANTITIES
@@ -110,7 +110,7 @@ class Tally:
             smallest = self._smallest.get(reason, trial)
             self._smallest[reason] = min(smallest, trial, key=lambda each: each.case.X.size)
         if self._is_generated and (reason or outcome in VERDICTS):
-            found = Featured(examples.interest(trial), name, trial)
+            found = Featured(single_cases.interest(trial), name, trial)
             known = self._featured.get(reason, found)
             self._featured[reason] = max(known, found, key=lambda each: each.interest)
 
@@ -210,7 +210,7 @@ class _QuantityTally:
         self._explained += finding.is_explained
         badness = VERDICTS.index(finding.verdict), not finding.is_explained
         if finding.verdict != IDENTICAL and badness > self._noted:
-            self._note, self._noted = f"{name}: {examples.note_on(finding)}", badness
+            self._note, self._noted = f"{name}: {single_cases.note_on(finding)}", badness
         if finding.verdict == IDENTICAL:
             self._spread["same bits"] += 1
         elif finding.excess is not None:
