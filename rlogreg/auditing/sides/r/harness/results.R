@@ -49,7 +49,8 @@ predictions_in <- function(table, classes) {
   final <- position_of("Final", replace(names(columns), is_of_class, ""))
   if (is.na(final)) final <- match("Final", names(columns))  # it has overwritten a class of that name
   others <- setdiff(seq_along(columns), final)
-  kept <- others[are_probabilities(columns[others], is_of_class[others], length(classes) - isTRUE(is_of_class[final]))]
+  wanted <- length(classes) - isTRUE(is_of_class[final])
+  kept <- others[are_probabilities(columns[others], is_of_class[others], wanted)]
   numbers <- as.double(unlist(lapply(columns[kept], as_numbers), use.names = FALSE))
   rows <- if (.row_names_info(table) > 0) rownames(table)
   list(
@@ -61,7 +62,7 @@ predictions_in <- function(table, classes) {
       columns = if (length(kept)) names(columns)[kept], rows = if (!identical(rows, as.character(seq_along(rows)))) rows
     ),
     notes = c(
-      lacking("Predict", c(if (!length(kept)) "column of probabilities", if (is.na(final)) "column Final")),
+      lacking("Predict", c(if (wanted && !length(kept)) "column of probabilities", if (is.na(final)) "column Final")),
       note_on_extras("Predict has columns", names(columns)[setdiff(others, kept)])
     )
   )
