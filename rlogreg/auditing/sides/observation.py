@@ -68,6 +68,8 @@ class ResultNames(NamedTuple):
     """Of the probabilities in Predict, in their order."""
     rows: tuple[str, ...] | None = None
     """Of Predict. None also where they merely count the rows, or repeat those of X."""
+    is_by_column: bool = False
+    """Whether Theta has a column for each class, and was turned over to be compared."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -23,6 +23,9 @@ def judge_classes(ours: Sequence[str], theirs: Sequence[str]) -> Finding:
 
 
 def judge_names(case: Case, ours: Observation, theirs: Observation) -> Finding:
+    if ours.names.is_by_column:
+        cause = "the port's Theta has a column for each class, where R's has a row"
+        return Finding(DIFFERENT, note=cause, cause=cause)
     columns, r_columns = _odd_columns(ours), _odd_columns(theirs)
     if columns != r_columns:
         shown = _both(columns or ours.values["classes"], r_columns or theirs.values["classes"])

@@ -18,7 +18,6 @@ from rlogreg.errors import listing
 from rlogreg.model import labels
 
 NO_CLASS_NAMES = "The port's result does not name its classes, so they were taken in R's order."
-THETA_BY_COLUMN = "The port's Theta has a column for each class, where R's has a row."
 
 THETA_NAMES = ("theta", "thetas", "thetaresult", "alltheta", "coefficients", "coef", "par", "x")
 PREDICT_NAMES = ("predict", "predictresult", "probabilities", "proba", "probs", "predictions")
@@ -106,7 +105,7 @@ class WholeFit:
         frame = theta if isinstance(theta, pd.DataFrame) else pd.DataFrame(values)
         if self._is_by_column(frame, values, first):
             frame, values = frame.T, values.T
-            self.notes.append(THETA_BY_COLUMN)
+            self.names = self.names._replace(is_by_column=True)
         self.values["theta"] = np.ascontiguousarray(values)
         self.names = self.names._replace(coefficients=_names(frame.columns))
         classes = self._spelt(frame.index)

@@ -35,7 +35,6 @@ def read(result, y=("b", "a", "b", "a"), first=None):
         (TABLE, NAMED),
         [NAMED, TABLE],
         {"Predict": TABLE, "Theta": THETA},
-        {"Predict": TABLE, "Theta": NAMED.T},
         {"Predict": TABLE.to_dict("list"), "Theta": dict(zip(CLASSES, THETA, strict=True))},
         {"Predict": TABLE[["Final", "b", "a"]], "Theta": list(THETA[:, :, None])},
         {"Predict": TABLE.set_axis([1, 2, 3, 4]), "Theta": THETA.tolist()},
@@ -77,7 +76,7 @@ def test_extra_columns_are_a_note_but_other_names_are_kept_for_judging():
     fit = read({"Predict": TABLE.assign(label=list("baba")), "Theta": NAMED})
     assert fit.notes == ["The port's Predict has further columns: 'label'."]
     table = TABLE.rename(columns={"b": "p_b", "a": "p_a"}).set_axis(list("wxyz"))
-    assert read((table, NAMED)).names[1:] == (("p_b", "p_a"), tuple("wxyz"))
+    assert read((table, NAMED)).names[1:3] == (("p_b", "p_a"), tuple("wxyz"))
 
 
 @pytest.mark.parametrize(
@@ -96,7 +95,9 @@ def test_classes_are_spelt_as_r_spells_them(y, names, spelt):
 def test_a_square_theta_lies_as_the_single_fit_shows():
     square = np.arange(9.0).reshape(3, 3)
     for given in (square, square.T):
-        np.testing.assert_equal(read(given, list("abca"), square[0]).values["theta"], square)
+        fit = read(given, list("abca"), square[0])
+        np.testing.assert_equal(fit.values["theta"], square)
+        assert fit.names.is_by_column == (given is not square)
 
 
 @pytest.mark.parametrize(
