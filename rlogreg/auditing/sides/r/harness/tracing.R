@@ -157,6 +157,6 @@ unrun_sites <- function(audited) {
   unrun <- Filter(function(site) is_due(site) && !is_dead(site$premise, site$scope) && matters(site), sites[!has_run])
   lapply(unrun, function(site) list(
     file = site$file, first_line = site$lines[1], last_line = site$lines[2], "function" = c(site$owner, site$file)[1],
-    text = shortened(paste(site$lead, one_line(site$code)), 120)
+    text = shortened(paste0(site$lead, " ", one_line(site$code), if (grepl("^(ifelse|switch)[(].*[,=]$", site$lead)) " ...)"), 120)
   ))
 }
