@@ -15,6 +15,13 @@ DEFINING_UNKNOWNS <- c(SOURCING, "library", "require", "load", "attach", "list2e
 
 place_of <- function(statement) sprintf("line %d of %s", statement$lines[1], statement$file)
 
+# R takes longer to compile the harness's code for reading a script than to run it.
+uncompiled <- function(work) {
+  level <- compiler::enableJIT(0)
+  on.exit(compiler::enableJIT(level))
+  work
+}
+
 file_at <- function(path) {
   path <- normalizePath(path, "/")
   if (is.null(files[[path]])) {
@@ -42,7 +49,7 @@ locate_source <- function(path) {
 file_name <- function(path) sub(".*[/\\\\]", "", path)
 
 run_file <- function(path, home, chdir = FALSE, as_written = basename(path)) {
-  file <- without_guards(file_at(path))
+  file <- without_guards(uncompiled(file_at(path)))
   is_in_place <- !is_loading || depth_in_place > 0 || !identical(home, globalenv())
   files[[file$path]]$sourced_as <<- union(file$sourced_as, as_written)
   if (is_in_place) files[[file$path]]$is_in_place <<- TRUE
@@ -121,11 +128,11 @@ load_statement <- function(statement, home, path) {
   if (!is_only_sourcing) for (other in gathered(inner, `[[`, "path")) files[[other]]$is_in_place <<- TRUE
   step <- c(statement[c("file", "lines", "text", "code")], list(
     path = path, has_failed = !is.null(failure), is_in_place = depth_in_place > 0,
-    is_only_sourcing = is_only_sourcing, changed = changed, uses = free_names(statement$code)
+    is_only_sourcing = is_only_sourcing, changed = changed, uses = uncompiled(free_names(statement$code))
   ))
   if (has_read_a_file) step$values <- after[step$changed]
   history[[length(history) + 1L]] <<- step
-  record_outcome(step, failure, take_withheld(), names(before))
+  uncompiled(record_outcome(step, failure, take_withheld(), names(before)))
   value
 }
 

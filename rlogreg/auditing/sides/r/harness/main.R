@@ -45,15 +45,15 @@ local(envir = new.env(parent = baseenv()), {
     q = refuse_to_quit,
     quit = refuse_to_quit,
     .rlogreg_load = function(path, original_path, renamed = NULL, how_to_rename = NULL) {
-      original <<- load_original(original_path)
+      original <<- uncompiled(load_original(original_path))
       load_script(path)
-      functions <<- callables(match_functions(renamed, how_to_rename), globalenv())
-      describe()
+      functions <<- uncompiled(callables(match_functions(renamed, how_to_rename), globalenv()))
+      uncompiled(describe())
     },
     .rlogreg_observe = observe,
     .rlogreg_observe_original = function(case) with_first_options(observe_with(original$functions, original$home, case)),
     .rlogreg_forget_runs = function() forget_ticks(),
-    .rlogreg_unrun = function() unrun_sites(unlist(own_names())),
+    .rlogreg_unrun = function() uncompiled(unrun_sites(unlist(own_names()))),
     .rlogreg_public_data = public_data,
     .rlogreg_read = read_table
   ))
