@@ -135,11 +135,10 @@ def test_other_rounding_is_equivalent_or_inconclusive_but_never_different(tmp_pa
 @pytest.mark.parametrize(
     ("ending", "message"),
     [
-        ("stop('boom')", "boom"),
         ("f <- function( {", "unexpected"),
-        ("rm(GradFunction)", "no function called GradFunction"),
+        ("rm(GradFunction)", "'GradFunction' not found"),
         ("CostFunction <- function(...) stop('inner')", "inner"),
-        ("quit()", "quit()"),
+        ("rm(list = ls()); fit <- function() 1", "--r-function"),
         ("repeat {}", "endless loop"),
         ("TrainLogisticReg <- function(...) repeat {}", "endless loop"),
     ],

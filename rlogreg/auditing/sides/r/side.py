@@ -87,7 +87,7 @@ class LiveR:
             raise RError(told) from None
 
     def _load(self, renamed: dict[str, str]) -> None:
-        how = f"Give your own names with {option('r_function')}, as in CostFunction=cost_fn"
+        how = f"Say which is which with {option('r_function').removesuffix('=')}"
         paths = str(self.script.absolute()), str(bundled_script())
         reply = self._ask("load", "running", self._timeout, *paths, renamed or None, how)
         self.code = replies.as_code(reply, self.script)
