@@ -88,13 +88,14 @@ def as_observation(reply: RValue) -> Observation:
             counts=np.array([path.counts for path in paths]),
             code=np.array([path.code for path in paths]),
         )
+    names = {kind: _texts(given) for kind, given in parts_of(parts["names"]).items()}
     return Observation(
         values,
         error,
         paths=tuple(paths),
         settings=_as_seen_call(parts["settings"].data),
         optim_failure=failure,
-        names=ResultNames(**{k: _texts(names) for k, names in parts_of(parts["names"]).items()}),
+        names=ResultNames(names.get("coefficients"), names.get("columns"), names.get("rows")),
         notes=_texts(parts["notes"]),
     )
 
