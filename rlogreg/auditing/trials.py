@@ -75,11 +75,13 @@ def try_refused_inputs(sides: Sides, call: OptimCall, criteria: Criteria) -> lis
         for description, case in odd_cases(plain):
             ours, theirs = sides.python.observe(case), sides.r.observe(case, _MOST_ODD_FITS)
             original = sides.r.observe_original(case, _MOST_ODD_FITS)
+            # What a recycled y gives depends on such trifles as whether m counts X or y.
+            is_telling = not answers(original) or (is_usual and len(case.y) == len(case.X))
             finding = judge_refusal(
                 case,
                 ours,
                 theirs,
-                original if is_usual or not answers(original) else None,
+                original if is_telling else None,
                 limits,
                 must_refuse=sides.python.code.path is None,
             )

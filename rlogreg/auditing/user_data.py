@@ -12,7 +12,7 @@ from rlogreg.arrays import Floats
 from rlogreg.auditing.cases.case import Case
 from rlogreg.auditing.cases.raw_rows import RawRows
 from rlogreg.auditing.judging.checks.readings import judge_reading
-from rlogreg.auditing.judging.criteria import Criteria
+from rlogreg.auditing.judging.criteria import DEFAULT_CRITERIA, Criteria
 from rlogreg.auditing.judging.findings import Finding
 from rlogreg.auditing.judging.judge import judge, with_waivers
 from rlogreg.auditing.judging.trial import Trial
@@ -86,7 +86,7 @@ def fit_user_data(python: PythonSide, data: UserData) -> Observation:
     return ours
 
 
-def try_user_data(sides: Sides, data: UserData, criteria: Criteria) -> Trial:
+def try_user_data(sides: Sides, data: UserData, criteria: Criteria = DEFAULT_CRITERIA) -> Trial:
     """R fits what R read and prepared, so that a fault of our reader or formulas shows too."""
     data, notes = _for_shared_functions(sides, data)
     r, case, ours = sides.r, data.case, fit_user_data(sides.python, data)

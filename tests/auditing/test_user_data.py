@@ -263,7 +263,7 @@ def test_against_a_theta_or_optims_list(saved, tmp_path, passing):
     call = {"method": "Nelder-Mead", "start": 0.1}
     report = saved("work.RData", name="found", out=tmp_path, **call)
     assert report.verdict in passing
-    assert list(report.quantities) == ["theta", "value", "counts", "code"]
+    assert list(report.quantities) == ["names", "theta", "value", "counts", "code"]
     assert "--positive 1 --object found --method Nelder-Mead" in report["replay_command"]
     assert saved("work.RData", name="miscounted", **call).quantities["counts"] == "different"
     assert saved("work.RData", name="found").verdict == "different"

@@ -20,6 +20,7 @@ from rlogreg.auditing.judging.findings import (
     Judgement,
 )
 from rlogreg.auditing.judging.pair import Pair
+from rlogreg.auditing.judging.tolerances import excess
 from rlogreg.auditing.judging.trial import Trial
 from rlogreg.auditing.judging.verdicts import DIFFERENT, IDENTICAL, INCONCLUSIVE, PASSING, worst
 from rlogreg.auditing.sides import optim_failures
@@ -50,6 +51,9 @@ def judge(
     if ours.single_theta is not None and "theta" in theirs.values:
         judgement = _with_single_fit(judgement, case, ours.single_theta, criteria)
     found = dict(judgement.findings)
+    if _strays(case, theirs, criteria) and "theta" not in judgement.having(DIFFERENT):
+        cause = "the script's TrainLogisticReg and OneVsAllFunction disagree on the first class"
+        found["theta"] = Finding(DIFFERENT, note=cause, cause=cause)
     if ours.altered_data and "theta" in judgement.having(DIFFERENT):
         cause = "the port's fit alters the data"
         found["data"] = Finding(DIFFERENT, note=f"{cause}: {ours.altered_data}", cause=cause)
@@ -124,6 +128,17 @@ def _with_single_fit(
     if known.verdict == DIFFERENT or worst([known.verdict, found.verdict]) != found.verdict:
         return judgement
     return replace(judgement, findings={**judgement.findings, "theta": found})
+
+
+def _strays(case: Case, theirs: Observation, criteria: Criteria) -> bool:
+    """Whether R's single fit is none of the fits of its whole one."""
+    single, theta = theirs.single_theta, theirs.values.get("theta")
+    if single is None or theta is None:
+        return False
+    if not single.shape == theta.shape[1:] == case.probe.shape:
+        return True
+    allowed = criteria.tolerances.for_theta(case.design, theta)
+    return not (excess(np.broadcast_to(single, theta.shape), theta, allowed) <= 1).all(axis=1).any()
 
 
 def _with_errors(pair: Pair, judgement: Judgement) -> Judgement:

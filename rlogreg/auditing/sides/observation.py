@@ -96,7 +96,7 @@ class Observation:
     altered_data: str = ""
     """How the X or y that a team's fit handed to its own cost differ from what it was given."""
     single_theta: Floats | None = None
-    """What a team's TrainLogisticReg gives for the first class, if its whole fit has another."""
+    """What TrainLogisticReg gives for the first class, if the whole fit does not vouch for it."""
     own_classes: tuple[str, ...] = ()
     """In the order that this side gave, if its values have since been put into the case's."""
 

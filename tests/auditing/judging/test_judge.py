@@ -141,6 +141,11 @@ def test_a_script_may_refuse_more_than_the_original(tmp_path):
     assert rlogreg.audit(r_script=script, examples=5).passed
 
 
+def test_m_may_count_the_labels(tmp_path):
+    script = edited_script(tmp_path, ('"m", nrow(design)', '"m", length(y)'))
+    assert rlogreg.audit(r_script=script, examples=5).passed
+
+
 def test_a_fault_in_the_cost_is_not_blamed_on_refusals(tmp_path):
     script = edited_script(tmp_path, ("Lambda / (2 * m)", "Lambda / m"))
     assert rlogreg.audit(r_script=script, examples=5).quantities["refusals"] == "identical"

@@ -24,7 +24,7 @@ def judge_refusal(
     *,
     must_refuse: bool,
 ) -> Finding:
-    """`original` is None if the script is known to differ from it on plain input already."""
+    """`original` is None where another answer than its own would tell nothing."""
     if must_refuse and not ours.refusal:
         return _different("the port does not refuse an input that it should")
     if _is_new_answer(theirs, original, limits) and not (

@@ -54,6 +54,8 @@ def for_python(trial: Trial, quantity: str, *, is_rlogreg: bool) -> Check:
         return Check("fail", "theta")
     if _is_beyond_the_probe(trial, quantity):
         return _along_the_fits(trial, quantity)
+    if quantity == "names" and ours.names.is_by_column:
+        return _against(trial, "theta", ours, trial.theirs)
     subject = _subject(quantity)
     if subject == "theta" and gaps and np.isfinite(above := np.array(gaps)[:, 0]).all():
         reached = [_stable_cost(case, k, theta) for k, theta in enumerate(ours.values["theta"])]

@@ -49,7 +49,7 @@ def write(
         python_code,
         labels=labels.encode(case.y, allow_missing=True)[0],
         settings=calls.as_keywords(case.call),
-        is_by_column=results.THETA_BY_COLUMN in trial.ours.notes,
+        is_by_column=trial.ours.names.is_by_column and quantity != "names",
         theta_names=results.THETA_NAMES,
         table_names=results.PREDICT_NAMES,
         **shared,

@@ -97,6 +97,7 @@ def as_observation(reply: RValue) -> Observation:
         optim_failure=failure,
         names=ResultNames(names.get("coefficients"), names.get("columns"), names.get("rows")),
         notes=_texts(parts["notes"]),
+        single_theta=parts["single_theta"].data if "single_theta" in parts else None,
     )
 
 

@@ -5,6 +5,7 @@ history <- list()  # the statements that were run while loading
 setbacks <- list()  # those of them that failed, or of which something was withheld
 spoilt <- list()  # for each name that may lack its owners' value, the number of the setback to blame
 ambiguities <- character()
+before_clearing <- list()  # the workspace, when a statement last removed all its functions
 is_loading <- FALSE
 depth_in_place <- 0  # above 0 within a file that is sourced elsewhere than at the top level
 folders_in_use <- character()
@@ -108,6 +109,9 @@ reason_for <- function(condition, statement) {
   if (any(c("stop", "stopifnot") %in% heads_in(statement$code))) "it stops with an error" else "R gives an error"
 }
 
+# ls() hides names that begin with a dot, so clearing spares them.
+has_functions <- function(objects) any(vapply(objects[!startsWith(as.character(names(objects)), ".")], is.function, NA))
+
 load_statement <- function(statement, home, path) {
   before <- as.list(globalenv(), all.names = TRUE)
   earlier <- length(history)
@@ -128,8 +132,10 @@ load_statement <- function(statement, home, path) {
   if (!is_only_sourcing) for (other in gathered(inner, `[[`, "path")) files[[other]]$is_in_place <<- TRUE
   step <- c(statement[c("file", "lines", "text", "code")], list(
     path = path, has_failed = !is.null(failure), is_in_place = depth_in_place > 0,
-    is_only_sourcing = is_only_sourcing, changed = changed, uses = uncompiled(free_names(statement$code))
+    is_only_sourcing = is_only_sourcing, changed = changed, replaced = intersect(changed, names(before)),
+    uses = uncompiled(free_names(statement$code))
   ))
+  if (has_functions(before) && !has_functions(after)) before_clearing <<- before
   if (has_read_a_file) step$values <- after[step$changed]
   history[[length(history) + 1L]] <<- step
   uncompiled(record_outcome(step, failure, take_withheld(), names(before)))
@@ -140,7 +146,7 @@ record_outcome <- function(step, failure, deeds, existing) {
   code <- step$code
   if (!step$has_failed && !length(deeds) && !length(setbacks)) return()
   used <- if (!is_definition(code)) reach(step$uses)
-  by_functions <- gathered(used$functions, function(f) names_assigned(body(f), by = "<<-"))
+  by_functions <- set_from_within(used$functions)
   targets <- c(names_assigned(code), by_functions, if (!step$is_only_sourcing) step$changed)
   blame <- unlist(spoilt[intersect(used$names, names(spoilt))])[1]
 
@@ -204,5 +210,7 @@ load_script <- function(path) {
   is_loading <<- TRUE
   on.exit(is_loading <<- FALSE)
   sheltered(run_file(normalizePath(path, "/"), globalenv()))
+  if (!has_functions(as.list(globalenv()))) list2env(before_clearing, globalenv())
+  note_passed_over()
   forget_ticks()
 }

@@ -5,7 +5,7 @@
 local(envir = new.env(parent = baseenv()), {
   Sys.setenv(LANGUAGE = "en")  # R's errors are known by their words
   parts <- c(
-    "syntax", "notebooks", "parsing", "guards", "branches", "tracing", "loading", "standalone", "matching",
+    "syntax", "notebooks", "parsing", "guards", "branches", "tracing", "loading", "top_level", "standalone", "matching",
     "optim", "results", "observing", "tables"
   )
   for (part in parts) sys.source(paste0(part, ".R"), environment())
@@ -25,7 +25,7 @@ local(envir = new.env(parent = baseenv()), {
     list(
       functions = own_names(), arguments = lapply(functions, `[[`, "arguments"), helpers = names(files)[-1],
       notes = c(as_sentence(gathered(setbacks, `[[`, "clause")), gathered(functions, `[[`, "notes")),
-      doubts = doubts(), standalone = standalone_text(unlist(own_names()))
+      doubts = c(doubts(), doubts_from_top_level(functions)), standalone = standalone_text(unlist(own_names()))
     )
   }
 
@@ -41,7 +41,7 @@ local(envir = new.env(parent = baseenv()), {
     seen
   }
 
-  attach(name = "rlogreg_harness", warn.conflicts = FALSE, list(
+  attach(name = "rlogreg_harness", warn.conflicts = FALSE, c(answer_as_rscript(), list(
     q = refuse_to_quit,
     quit = refuse_to_quit,
     .rlogreg_load = function(path, original_path, renamed = NULL, how_to_rename = NULL) {
@@ -56,6 +56,6 @@ local(envir = new.env(parent = baseenv()), {
     .rlogreg_unrun = function() uncompiled(unrun_sites(unlist(own_names()))),
     .rlogreg_public_data = public_data,
     .rlogreg_read = read_table
-  ))
+  )))
   NULL
 })

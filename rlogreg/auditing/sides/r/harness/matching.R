@@ -6,7 +6,7 @@ ROLES <- list(
 )
 TELLING_NAMES <- c(Theta = "theta|^(par|params?|beta|coefs?|w)$", Lambda = "^lam|lambda")
 
-loosely <- function(names) gsub("[._]", "", tolower(names))
+loosely <- function(names) sub("^onevsall$", "onevsallfunction", gsub("[._]", "", tolower(names)))
 
 fail <- function(...) stop(..., call. = FALSE)
 
@@ -80,7 +80,9 @@ match_arguments <- function(f, usual, name) {
 callables <- function(names, home) {
   Map(names(names), names, f = function(usual, name) {
     arguments <- match_arguments(get(name, home, mode = "function"), usual, name)
-    list(name = name, home = home, arguments = arguments$names, notes = arguments$notes)
+    # A single fit that the whole one does not call has to be called for itself.
+    is_apart <- usual == "TrainLogisticReg" && identical(home, globalenv()) && !name %in% reach(unlist(names["OneVsAllFunction"]))$names
+    list(name = name, home = home, arguments = arguments$names, notes = arguments$notes, is_apart = is_apart)
   })
 }
 

@@ -13,10 +13,31 @@ chunk_options <- function(header, code) {
   options[!duplicated(names(options))]
 }
 
-runs_by_default <- function(lines) {
+front_matter <- function(lines) {
   rules <- grep("^---\\s*$", lines)
-  front_matter <- if (length(rules) > 1 && rules[1] == 1) lines[seq_len(rules[2])]
-  !any(grepl("^\\s+eval:\\s*false\\b", front_matter, ignore.case = TRUE))
+  if (length(rules) > 1 && rules[1] == 1) lines[seq_len(rules[2])] else character()
+}
+
+runs_by_default <- function(lines) !any(grepl("^\\s+eval:\\s*false\\b", front_matter(lines), ignore.case = TRUE))
+
+# Code that sets `params`, where each is a single value. With any other, it stays undefined.
+code_of_params <- function(lines) {
+  head <- front_matter(lines)
+  block <- head[-seq_len(match(TRUE, grepl("^params:\\s*$", head), length(head)))]
+  block <- grep("^\\s*(#|$)", block[cumsum(grepl("^[^ #]", block)) == 0], value = TRUE, invert = TRUE)
+  pairs <- regmatches(block, regexec("^ +([\\w.]+): +([\\w.+/-]+|\"[^\"\\\\]*\"|'[^']*') *(#.*)?$", block, perl = TRUE))
+  if (!length(pairs) || any(lengths(pairs) == 0)) return("")
+  as_value <- function(text) {
+    if (grepl("^(true|false|yes|no)$", text, ignore.case = TRUE)) return(toupper(grepl("^[ty]", text, ignore.case = TRUE)))
+    if (is.na(suppressWarnings(as.double(text)))) deparse(gsub("^[\"']|[\"']$", "", text)) else text
+  }
+  sprintf("params <- list(%s)", in_words(vapply(pairs, function(pair) sprintf("`%s` = %s", pair[2], as_value(pair[3])), "")))
+}
+
+# Inline code mostly shows a value, which cannot matter. The rest sets one.
+inline_assignments <- function(lines) {
+  found <- regmatches(lines, gregexpr("(?<=`r |`[{]r[}] )[^`]*<-[^`]*(?=`)", lines, perl = TRUE))
+  vapply(found, paste, "", collapse = "; ")
 }
 
 # The default for later chunks, which knitr::opts_chunk$set(eval = ) changes.
@@ -30,13 +51,14 @@ default_after <- function(code, default) {
 
 # Blanks all but the code, so that lines keep their numbers. `conditions` has each line's eval option.
 code_of_notebook <- function(lines) {
-  code <- character(length(lines))
+  code <- replace(inline_assignments(lines), 1, code_of_params(lines))
   conditions <- rep(list(TRUE), length(lines))
   default <- runs_by_default(lines)
   headers <- grep("^\\s*```+\\s*[{][rR]([ ,].*)?[}]\\s*$", lines)
   fences <- c(grep("^\\s*```+\\s*([{].*[}]\\s*)?$", lines), length(lines) + 1)
   for (header in headers) {
     inside <- header + seq_len(min(fences[fences > header]) - header - 1)
+    code[inside] <- ""
     options <- chunk_options(lines[header], lines[inside])
     condition <- if (is.null(options[["eval"]])) default else options[["eval"]]
     if (isFALSE(condition) || identical(condition, quote(F))) next

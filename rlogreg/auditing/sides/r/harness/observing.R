@@ -55,6 +55,13 @@ observe_with <- function(functions, home, case) {
     add(if (case$is_one_vs_all) one_vs_all_result(fit, callable$name, y) else single_result(fit, callable$name))
     add(printing_in(printed, vapply(runs, `[[`, 0, "value")))
   })
+  single <- functions$TrainLogisticReg
+  if (case$is_one_vs_all && !is.null(seen$values$theta) && isTRUE(single$is_apart)) attempt(single, {
+    of_whole_fit <- runs
+    sheltered(fit <- call_with(single, X = X, y = target, Lambda = case$Lambda, m = nrow(X)))
+    seen$single_theta <- as.double(single_result(fit, single$name)$values$theta)
+    runs <<- of_whole_fit
+  })
   add(list(notes = sprintf("The script's functions would %s, which the audit did not carry out.", take_withheld())))
   c(seen, list(runs = lapply(runs, `[[`, "flat"), settings = settings_behind(seen$values$theta)))
 }

@@ -2,7 +2,11 @@
 
 position_of <- function(name, names) c(which(names == name), which(tolower(names) == tolower(name)), NA)[1]
 
-as_numbers <- function(x) as.double(if (is.factor(x)) as.character(x) else x)
+# A factor is its labels when printed but its codes as an index, so the two must agree.
+as_numbers <- function(x) {
+  numbers <- as.double(if (is.factor(x)) as.character(x) else x)
+  if (is.factor(x)) replace(numbers, which(numbers != as.integer(x)), NA) else numbers
+}
 
 # Only names from the script's text are shown. Others may come from the data.
 note_on_extras <- function(what, names) {
