@@ -8,7 +8,7 @@ from typing import NamedTuple
 from rlogreg.auditing.cases.case import Case
 from rlogreg.auditing.cases.departures import odd_cases, plain_case
 from rlogreg.auditing.cases.shrinking import shrink
-from rlogreg.auditing.judging.checks.refusals import answer_alike, answers, judge_refusal
+from rlogreg.auditing.judging.checks.refusals import answers, begin_alike, judge_refusal
 from rlogreg.auditing.judging.criteria import DEFAULT_CRITERIA, Criteria
 from rlogreg.auditing.judging.findings import Judgement
 from rlogreg.auditing.judging.judge import judge, with_waivers
@@ -71,7 +71,7 @@ def try_refused_inputs(sides: Sides, call: OptimCall, criteria: Criteria) -> lis
     for name in sorted(shared_functions(sides) & set(_FITS), reverse=True):
         plain = plain_case(call, is_one_vs_all=_FITS[name])
         # A script that is unlike the original anyway is to blame in another layer.
-        is_usual = answer_alike(sides.r.observe(plain), sides.r.observe_original(plain), limits)
+        is_usual = begin_alike(sides.r.observe(plain), sides.r.observe_original(plain), limits)
         for description, case in odd_cases(plain):
             ours, theirs = sides.python.observe(case), sides.r.observe(case, _MOST_ODD_FITS)
             original = sides.r.observe_original(case, _MOST_ODD_FITS)

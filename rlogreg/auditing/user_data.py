@@ -19,6 +19,7 @@ from rlogreg.auditing.judging.trial import Trial
 from rlogreg.auditing.judging.verdicts import DIFFERENT, VERDICTS
 from rlogreg.auditing.sides.interfaces import PythonSide, Sides
 from rlogreg.auditing.sides.observation import Observation, Reading
+from rlogreg.auditing.sides.team_port.failures import without_message
 from rlogreg.auditing.trials import for_shared_functions, shared_functions
 from rlogreg.errors import InputError, RlogregError, option
 from rlogreg.files.tables.analysis import Analysis
@@ -83,7 +84,7 @@ def fit_user_data(python: PythonSide, data: UserData) -> Observation:
     ours = python.observe(data.case)
     if ours.refusal and not ours.optim_failure and python.code.path is None:
         raise InputError(ours.error)
-    return ours
+    return replace(ours, error=without_message(ours.error))
 
 
 def try_user_data(sides: Sides, data: UserData, criteria: Criteria = DEFAULT_CRITERIA) -> Trial:

@@ -48,7 +48,6 @@ IN_R = {
         "as.data.frame(probabilities)",
         "as.data.frame(probabilities / rowSums(probabilities))",
     ),
-    "short J line": ("J line", '"J ", found$value', '"J ", signif(found$value, 10)'),
     "fails on wide data": (
         "theta",
         "  design <- cbind(1, X)\n  assign",

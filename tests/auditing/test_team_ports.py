@@ -1,11 +1,13 @@
 """A team's port gets its right verdict, and a fault is found in the layer that has it."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
 import pytest
-from helpers import TOP, command
+from helpers import TOP, command, edited_script
 
+import rlogreg
 from rlogreg.auditing.cases.case import Case
 from rlogreg.auditing.cases.seeded import generate
 from rlogreg.auditing.judging.verdicts import (
@@ -139,3 +141,44 @@ def test_the_command_takes_a_port(capsys, iris_csv, tmp_path):
     done = command(capsys, "audit", *data, "--port", SCIPY, "--out", tmp_path / "out")
     assert done.status == 1
     assert done.out.lower().startswith("same objective")
+
+
+def on_iris(iris_csv, port, **options):
+    return rlogreg.audit(iris_csv, target="Species", Lambda=1, port=port, **options)
+
+
+def test_a_message_that_quotes_the_table_is_left_out(tmp_path, iris_csv, r_side):
+    report = on_iris(iris_csv, edited(tmp_path, DESIGN, "raise RuntimeError(f'row {X[0]}')"))
+    assert re.search(r"RuntimeError \(line \d+ of port.py\)", str(report.record))
+    assert "5.1 3.5" not in str(report.record)
+
+
+def test_a_fit_under_another_name_is_not_overlooked(tmp_path, iris_csv, r_side):
+    (tmp_path / "port.py").write_text(PLAIN.read_text().replace("OneVsAllFunction", "one_vs_rest"))
+    assert on_iris(iris_csv, tmp_path / "port.py").verdict == "inconclusive"
+    script = edited_script(tmp_path, ("OneVsAllFunction", "fit_all"))
+    assert on_iris(iris_csv, None, r_script=script).verdict == "inconclusive"
+
+
+def test_bounds_make_another_problem(tmp_path, iris_csv, r_side):
+    script = edited_script(tmp_path, ('"BFGS"', '"L-BFGS-B", lower = c(-Inf, rep(0, 4))'))
+    assert on_iris(iris_csv, SCIPY, r_script=script).verdict == "inconclusive"
+
+
+def test_sorted_bare_arrays_are_classes_in_another_order(judged, tmp_path, iris):
+    whole = "def OneVsAllFunction(X, y, lam):\n"
+    whole += "    fits = [train_logistic_reg(X, 1.0 * (y == k), lam) for k in np.unique(y)]\n"
+    (tmp_path / "port.py").write_text(f"{SCIPY.read_text()}\n{whole}    return np.array(fits)")
+    case = Case.of_data(iris[0][::-1], iris[1].to_numpy(object)[::-1], 1.0)
+    found = judged(tmp_path / "port.py", [case])[0].findings
+    assert (found["classes"].cause, found["theta"].verdict) == (
+        "classes in another order",
+        SAME_OBJECTIVE,
+    )
+
+
+def test_a_fit_that_idles_is_not_excused_as_too_hard(judged, tmp_path):
+    X = np.linspace(-1, 1, 20)[:, np.newaxis]
+    separable = replace(Case.of_data(X, X[:, 0] > 0, 0.0), kinds=("classes: separable",))
+    idle = edited(tmp_path, DESIGN, "return np.zeros(X.shape[1] + 1)")
+    assert judged(idle, [separable])[0].verdict == DIFFERENT

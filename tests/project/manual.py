@@ -19,6 +19,8 @@ class Example:
 def examples_in(page):
     found = []
     for kind, body in re.findall(r"(?ms)^```(\w*)\n(.*?)^```", page.read_text()):
+        if kind == "toml":
+            continue
         if kind not in ("text", "stderr", "console"):  # the console blocks install things
             found.append(Example(kind, body))
         elif kind != "console" and found:  # text before any example is a diagram

@@ -44,6 +44,7 @@ _TYPE_NAMES = {
     dict: "a table",
 }
 _SUBJECTS = ("quantity", "error", "lines")
+_LEAST_QUOTED = 8
 _LINES = re.compile(r".+:[0-9]+(-[0-9]+)?")
 
 
@@ -126,6 +127,10 @@ def _waiver(number: int, table: Any) -> Waiver:
     waiver = Waiver(kinds[0], table[kinds[0]], table["reason"])
     if waiver.kind == "quantity":
         _check_choice(waiver.subject, QUANTITIES, "quantity")
+    if waiver.kind == "error" and len(waiver.subject.strip()) < _LEAST_QUOTED:
+        raise InputError(
+            f"waiver {number} could match any error; quote {_LEAST_QUOTED} characters or more"
+        )
     if waiver.kind == "lines" and not _LINES.fullmatch(waiver.subject):
         raise InputError(f'the lines of waiver {number} must be written as in "model.R:12-14"')
     return waiver

@@ -41,7 +41,7 @@ def judge(
     criteria: Criteria = DEFAULT_CRITERIA,
 ) -> Trial:
     """The trial has both sides' results in the order of the case's classes."""
-    findings = {}
+    findings, ours = {}, matching.with_classes_named(case, ours, theirs)
     if "classes" in ours.values and "classes" in theirs.values:
         findings["classes"] = names.judge_classes(ours.values["classes"], theirs.values["classes"])
     ours, theirs = matching.in_the_cases_order(case, ours, matching.with_a_path_per_fit(theirs))
@@ -85,6 +85,8 @@ def _compared(pair: Pair, findings: dict[str, Finding]) -> Judgement:
             findings[name] = pair.finding(name)
     if "theta" in findings:
         findings["names"] = names.judge_names(case, ours, theirs)
+        if names.are_misnamed(ours, theirs):
+            findings["classes"] = findings["names"] = names.MISNAMED
         notes += names.remarks(case, ours, theirs)
     for name in _OF_THE_FIT:
         if name in theirs.values and name not in ours.values and not ours.error:

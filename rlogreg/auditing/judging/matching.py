@@ -65,6 +65,20 @@ def with_probabilities(side: Observation) -> list[int]:
     return list(range(len(side.values.get("theta", side.values.get("classes", ())))))
 
 
+def with_classes_named(case: Case, ours: Observation, theirs: Observation) -> Observation:
+    """A port's bare arrays are in R's order or, as np.unique would have it, in the sorted one."""
+    if "classes" in ours.values or not {"classes", "theta"} <= set(theirs.values):
+        return ours
+    classes = labels.encode(case.y)[0]
+    if "theta" not in ours.values or len(ours.values["theta"]) != len(classes):
+        return ours
+    names = labels.spell_as_dimnames(classes)
+    in_order = _taken(names, np.argsort(classes, kind="stable").tolist())
+    named = replace(ours, values={**ours.values, "classes": in_order})
+    is_sorted = 2 * _distance(_ordered(named, names), theirs) < _distance(ours, theirs)
+    return named if is_sorted and list(theirs.values["classes"]) == names else ours
+
+
 def in_the_cases_order(
     case: Case, ours: Observation, theirs: Observation
 ) -> tuple[Observation, Observation]:

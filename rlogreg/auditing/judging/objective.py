@@ -12,6 +12,7 @@ import numpy as np
 from rlogreg.arrays import Floats
 from rlogreg.auditing.cases.case import Case
 from rlogreg.auditing.judging.tolerances import Tolerances
+from rlogreg.numerics.cost_and_gradient import gradient
 from rlogreg.numerics.native.threads import Workers
 from rlogreg.numerics.native.tiles import survey
 from rlogreg.numerics.optimisers.result import Result, Status
@@ -27,6 +28,7 @@ LARGEST_SCORE = 30.0  # R's formula for the cost is not finite beyond 36.7
 LEAST_CURVATURE = 1e-4
 WORST_CONDITION = 1e4
 
+_SHARE_LEFT, _AS_GOOD_AS_FLAT = 0.5, 1e-2
 _PASSES_PER_FIT = 8
 
 
@@ -52,7 +54,7 @@ def stand(case: Case, ours: Floats, theirs: Floats | None, limits: Tolerances) -
         np.full(len(optima), np.nan) if theirs is None else _gaps(surface, case, optima, theirs)
     )
     allowed = [_allowed(optimum, limits) for optimum in optima]
-    is_too_hard = bool(case.kinds) and _is_too_hard(case, optima)
+    is_too_hard = bool(case.kinds) and _is_too_hard(case, optima) and not _has_idled(case, ours)
     return Standing(gaps, r_gaps, bool((gaps <= allowed).all()), is_too_hard)
 
 
@@ -85,6 +87,24 @@ def _is_too_hard(case: Case, optima: list[Result]) -> bool:
         if np.linalg.norm(case.design, axis=1).max() > LARGEST_SCORE:
             return True
     return any(_is_hard_to_reach(case, optimum.par) for optimum in optima)
+
+
+def _has_idled(case: Case, theta: Floats) -> bool:
+    """Features of a modest size let any optimiser lose most of its first gradient."""
+    design = case.design
+    with np.errstate(over="ignore"):
+        if np.linalg.norm(design, axis=1).max() > LARGEST_SCORE:
+            return False
+    if theta.shape != (case.fit_count, design.shape[1]):
+        return True
+    for k, end in enumerate(theta):
+        first, last = (
+            np.abs(gradient(design, case.target(k), point, case.Lambda)).max()
+            for point in (np.zeros(len(end)), end)
+        )
+        if not last <= max(first * _SHARE_LEFT, _AS_GOOD_AS_FLAT):
+            return True
+    return False
 
 
 def _is_hard_to_reach(case: Case, theta: Floats) -> bool:

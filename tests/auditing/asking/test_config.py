@@ -1,7 +1,8 @@
 import json
+import re
 
 import pytest
-from helpers import command, edited_script
+from helpers import TOP, command, edited_script
 
 import rlogreg
 from rlogreg.auditing.asking.config import read_config
@@ -37,6 +38,7 @@ def record(folder):
         ("waivers = ['names']", r"\[\[waivers\]\]"),
         ("[[waivers]]\nquantity = 'names'\nreason = ' '", "waiver 1 has no reason"),
         ("[[waivers]]\nerror = ''\nreason = 'x'", "exactly one"),
+        ("[[waivers]]\nerror = 'e'\nreason = 'x'", "could match any error"),
         ("[[waivers]]\nquantity = 'label'\nreason = 'x'", "no quantity"),
         ("[[waivers]]\nlines = '12'\nreason = 'x'", "model.R:12-14"),
     ],
@@ -44,6 +46,13 @@ def record(folder):
 def test_a_mistake_is_named_with_its_file(tmp_path, text, message):
     with pytest.raises(InputError, match=rf"audit\.toml: .*{message}"):
         read_config(config(tmp_path, text))
+
+
+def test_the_manuals_example_is_read(tmp_path):
+    text = re.search(r"(?s)```toml\n(.*?)```", (TOP / "docs/audit.md").read_text())[1]
+    options, criteria = read_config(config(tmp_path, text))
+    assert options["r_function"]["CostFunction"] == "cost_fn"
+    assert (criteria.tolerances.minimum, len(criteria.waivers)) == (1e-5, 2)
 
 
 def test_a_file_from_windows_is_read(tmp_path):

@@ -99,7 +99,7 @@ def test_classes_in_another_order_are_called_that_and_no_more(r_side, tmp_path, 
 def test_misnamed_classes_are_not_blamed_on_the_fit(tmp_path, iris_csv):
     edit = "rownames(coefficients) <- classes", "rownames(coefficients) <- rev(classes)"
     found = rlogreg.audit(iris_csv, **IRIS, r_script=edited_script(tmp_path, edit)).quantities
-    assert found["classes"] == "different"
+    assert found["classes"] == found["names"] == "different"
     assert found["theta"] != "different"
 
 

@@ -64,8 +64,8 @@ def test_default_scipy_is_at_the_minimum_of_every_case_that_is_not_too_hard():
     cases = [case for case in generate(100, 5) if case.X.size * case.fit_count < 20_000]
     judged = 0
     for case in cases:
-        if not stand(case, np.zeros((1, 1)), None, LIMITS).is_too_hard:
-            judged += 1
-            for method in ("BFGS", "L-BFGS-B"):
-                assert stand(case, fitted(case, method), None, LIMITS).is_at_minimum, case.kinds
+        for method in ("BFGS", "L-BFGS-B"):
+            standing = stand(case, fitted(case, method), None, LIMITS)
+            assert standing.is_at_minimum or standing.is_too_hard, case.kinds
+        judged += not standing.is_too_hard
     assert judged > len(cases) / 5

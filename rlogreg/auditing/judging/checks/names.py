@@ -14,6 +14,16 @@ from rlogreg.errors import listing
 OWN_COEFFICIENT_NAMES = "The script gives coefficients names of its own, which the port lacks."
 
 
+_MISNAMED = "the fits bear the names of other classes than their own"
+MISNAMED = Finding(DIFFERENT, note=_MISNAMED, cause=_MISNAMED)
+
+
+def are_misnamed(ours: Observation, theirs: Observation) -> bool:
+    """For results that have been put in one order by their fits."""
+    given, r_given = (list(side.values.get("classes", ())) for side in (ours, theirs))
+    return given != r_given and sorted(map(str, given)) == sorted(map(str, r_given))
+
+
 def judge_classes(ours: Sequence[str], theirs: Sequence[str]) -> Finding:
     if list(ours) == list(theirs):
         return Finding(IDENTICAL)

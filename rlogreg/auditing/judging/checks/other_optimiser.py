@@ -31,6 +31,8 @@ def judge(
     python: PythonSide, case: Case, ours: Observation, theirs: Observation, limits: Tolerances
 ) -> Outcome:
     """The minimum is that of the original's objective, so R must be seen to minimise that."""
+    if theirs.settings and theirs.settings.is_bounded:
+        return _ending(INCONCLUSIVE, "the script's optimiser has bounds, and so another minimum")
     for k, path in enumerate(theirs.paths[: case.fit_count]):
         if reason := replay.objection_to_result(case, k, theirs):
             return _ending(DIFFERENT, reason)

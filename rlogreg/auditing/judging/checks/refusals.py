@@ -43,17 +43,20 @@ def answers(side: Observation) -> bool:
     return theta is not None and theta.size > 0 and bool(np.isfinite(theta).all())
 
 
-def answer_alike(one: Observation, other: Observation, limits: Tolerances) -> bool:
+def begin_alike(one: Observation, other: Observation, limits: Tolerances) -> bool:
+    """By their optimisers' first calls or, if those were not watched, by their results."""
     if not (answers(one) and answers(other)):
         return False
-    are_watched = len(one.paths) == len(other.paths) > 0
-    return _end_alike(one, other, limits) or (
-        are_watched and all(map(_begin_alike, one.paths, other.paths))
-    )
+    if len(one.paths) == len(other.paths) > 0:
+        return all(map(_have_first_calls_alike, one.paths, other.paths))
+    return _end_alike(one, other, limits)
 
 
 def _is_new_answer(theirs: Observation, original: Observation | None, limits: Tolerances) -> bool:
-    return answers(theirs) and original is not None and not answer_alike(theirs, original, limits)
+    if original is None or not answers(theirs):
+        return False
+    is_alike = answers(original) and _end_alike(theirs, original, limits)
+    return not (is_alike or begin_alike(theirs, original, limits))
 
 
 def _end_alike(one: Observation, other: Observation, limits: Tolerances) -> bool:
@@ -62,7 +65,7 @@ def _end_alike(one: Observation, other: Observation, limits: Tolerances) -> bool
     return a.shape == b.shape and bool((excess(a, b, allowed) <= 1).all())
 
 
-def _begin_alike(one: Path, other: Path) -> bool:
+def _have_first_calls_alike(one: Path, other: Path) -> bool:
     a, b = (
         np.concatenate([call.result for call in path.calls()[:_FIRST_CALLS]])
         for path in (one, other)

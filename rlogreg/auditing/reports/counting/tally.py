@@ -48,6 +48,8 @@ class Reason(NamedTuple):
         """Lowest for the one that a reader must hear of first."""
         is_its_essence = (self.verdict, self.layer) == (SAME_OBJECTIVE, "optimiser")
         place = -1 if is_its_essence else list(LAYERS).index(self.layer)
+        if self.quantity == "refusals":  # a fault on good input shows on bad input too
+            place = len(LAYERS)
         return -VERDICTS.index(self.verdict), self.is_waived, place
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from rlogreg.arrays import Floats
 from rlogreg.auditing.cases.case import Case
 from rlogreg.auditing.judging import tolerances
+from rlogreg.auditing.judging.checks.names import MISNAMED
 from rlogreg.auditing.judging.checks.refusals import answers
 from rlogreg.auditing.judging.criteria import DEFAULT_CRITERIA
 from rlogreg.auditing.judging.trial import Trial
@@ -54,6 +55,8 @@ def for_python(trial: Trial, quantity: str, *, is_rlogreg: bool) -> Check:
         return Check("fail", "theta")
     if _is_beyond_the_probe(trial, quantity):
         return _along_the_fits(trial, quantity)
+    if quantity == "names" and trial.judgement.findings[quantity].cause == MISNAMED.cause:
+        quantity = "classes"
     if quantity == "names" and ours.names.is_by_column:
         return _against(trial, "theta", ours, trial.theirs)
     subject = _subject(quantity)
@@ -152,8 +155,9 @@ def _room_for_arithmetic(values: Any) -> float:
 def _is_beyond_the_probe(trial: Trial, quantity: str) -> bool:
     """Whether a cost or a gradient was right at the probe, and wrong on the way of a fit."""
     findings = trial.judgement.findings
+    is_on_path = quantity in findings and findings[quantity].excess is None
     have_fits = answers(trial.ours) and bool(trial.theirs.paths)
-    return quantity in DIRECT and have_fits and findings[quantity] is findings.get("theta")
+    return quantity in DIRECT and have_fits and is_on_path
 
 
 def _along_the_fits(trial: Trial, quantity: str) -> Check:

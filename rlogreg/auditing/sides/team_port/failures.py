@@ -10,6 +10,10 @@ from pathlib import Path
 from rlogreg.errors import printable
 
 _LONGEST_MESSAGE = 200
+_MESSAGE = re.compile(
+    r"(?P<kind>(?:ended with \w+|Error)(?=: )|sys\.exit(?=\(\D))"
+    r".*?(?P<place> \(line \d+ of [^()]*\))?$"
+)
 
 
 class Failure(Exception):
@@ -31,6 +35,11 @@ def of_exception(error: BaseException, folder: Path) -> str:
         what = f"sys.exit({error.code!r})"
     what = printable(what.replace(str(folder), ".")[:_LONGEST_MESSAGE])
     return what + _place(reversed(frames), folder)
+
+
+def without_message(failure: str) -> str:
+    """The kind of exception and its place. The team's own words may quote their data."""
+    return _MESSAGE.sub(lambda found: found["kind"] + (found["place"] or ""), failure)
 
 
 def place_in_dump(dump: str, folder: Path) -> str:

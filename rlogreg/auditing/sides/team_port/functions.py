@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import inspect
+import re
 from collections.abc import Callable, Mapping
 from inspect import Parameter
 from typing import Any
@@ -21,6 +22,7 @@ _ROLES = {
 # Python keeps the word lambda for itself.
 _FOR_LAMBDA = ("lam", "lamb", "lambd", "lamda", "lmbda", "lmbd", "lmda", "lmb", "lbd", "λ")
 _FOR_LAMBDA_TOO = ("reg", "l2", "regularization", "regularisation", "regparam")
+_LIKE_A_FIT = re.compile(r"train|fit|vs_?(all|rest)|^ov[ar]", re.IGNORECASE)
 
 
 def plain(name: str) -> str:
@@ -103,6 +105,22 @@ def find(namespace: Mapping[str, Any], renamed: Mapping[str, str]) -> dict[str, 
             "as in CostFunction = my_cost"
         )
     return found
+
+
+def doubts(source: str, found: Mapping[str, Function]) -> tuple[str, ...]:
+    """A pass must not rest on overlooking the fit."""
+    if TRAIN in found and ONE_VS_ALL in found:
+        return ()
+    claimed = {each.name for each in found.values()}
+    unused = [
+        name
+        for name in re.findall(r"(?m)^def (\w+)", source)
+        if _LIKE_A_FIT.search(name) and name not in claimed and source.count(f"{name}(") == 1
+    ]
+    return tuple(
+        f"The port's {name} may be a fit that the audit did not find. If so, use its usual name."
+        for name in unused
+    )
 
 
 def _spellings(wanted: str, names: list[str]) -> list[str]:

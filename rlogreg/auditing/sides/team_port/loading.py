@@ -77,6 +77,7 @@ class LoadedPort:
             {usual: each.name for usual, each in self.functions.items()},
             {usual: each.arguments for usual, each in self.functions.items()},
             tuple(self._helpers.values()),
+            doubts=functions.doubts(self._source, self.functions),
             standalone=self._standalone(),
         )
 

@@ -17,7 +17,7 @@ from rlogreg.auditing.sides.team_port.functions import plain
 from rlogreg.errors import listing
 from rlogreg.model import labels
 
-NO_CLASS_NAMES = "The port's result does not name its classes, so they were taken in R's order."
+NO_CLASS_NAMES = "The port's result does not name its classes, so their order was inferred."
 
 THETA_NAMES = ("theta", "thetas", "thetaresult", "alltheta", "coefficients", "coef", "par", "x")
 PREDICT_NAMES = ("predict", "predictresult", "probabilities", "proba", "probs", "predictions")

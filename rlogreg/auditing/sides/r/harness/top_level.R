@@ -30,7 +30,15 @@ doubts_from_top_level <- function(functions) {
   fits <- functions[intersect(names(functions), c("TrainLogisticReg", "OneVsAllFunction"))]
   c(
     gathered(passed_over, skipped_setting, inputs), changes_after_fitting(fits, inputs),
-    gathered(fits, further_arguments)
+    gathered(fits, further_arguments), if (length(fits) < 2) unclaimed_fits(used$names)
+  )
+}
+
+unclaimed_fits <- function(used) {
+  names <- grep("train|fit|vs.?(all|rest)|^ov[ar]", setdiff(ls(globalenv()), used), ignore.case = TRUE, value = TRUE)
+  takes_data <- function(name) !is.null(f <- script_function(name)) && all(c("X", "Y") %in% toupper(names(formals(f))))
+  if (length(names <- Filter(takes_data, names))) sprintf(
+    "The script's %s may be a fit that the audit did not find. If so, name it with --r-function.", in_words(names)
   )
 }
 
