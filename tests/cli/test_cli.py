@@ -102,10 +102,12 @@ def test_doctor_mends_an_rpy2_that_does_not_load(capsys, monkeypatch, tmp_path):
 
 def test_a_missing_extra_is_one_line(capsys, monkeypatch, iris_csv):
     monkeypatch.setattr("rlogreg.errors.find_spec", lambda name: None)
-    done = command(capsys, "fit", iris_csv, "--target", "Species", "--out", "m.rds")
+    done = command(
+        capsys, "audit", iris_csv, "--target", "Species", "--lambda", 1, "--against", "m.rds"
+    )
     assert (
         done.err
-        == 'Error: rdata is not installed: run pip install ".[rds]" in rlogreg\'s checkout\n'
+        == 'Error: jinja2 is not installed: run pip install ".[report]" in rlogreg\'s checkout\n'
     )
 
 

@@ -22,7 +22,7 @@ from rlogreg.auditing.sides.seen_call import SeenCall
 from rlogreg.model.optim_call import OptimCall
 from rlogreg.parity.locating import installed_version
 
-_PACKAGES = ("numpy", "scipy", "numba", "pandas", "pyarrow", "rpy2", "hypothesis", "rdata")
+_PACKAGES = ("numpy", "scipy", "numba", "pandas", "pyarrow", "rpy2", "hypothesis")
 _ROOT = r"(?<![\w.)\]/<])(?:~|[A-Za-z]:)?/(?! )"
 _FOLDERS = re.compile(rf"""{_ROOT}(?:[^/\n'"]+/)+""")
 _PLAIN_FOLDERS = re.compile(rf"""(?<=['"]){_FOLDERS.pattern}|{_ROOT}(?:[^/\s'"]+/)+""")

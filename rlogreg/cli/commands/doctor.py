@@ -15,7 +15,6 @@ from rlogreg.parity.r_build import probe
 
 _EXTRAS = {
     "audit": ("hypothesis", "jinja2", "matplotlib"),
-    "rds": ("rdata",),
     "sklearn": ("sklearn",),
 }
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from rlogreg.errors import InputError, option, require_extra
+from rlogreg.errors import InputError, option
 from rlogreg.files import r_files
 from rlogreg.files.models import model_json, model_rds
 from rlogreg.files.tables.options import TableOptions
@@ -14,8 +14,6 @@ from rlogreg.model.fitted import Model
 def check_format(path: Path) -> None:
     if path.suffix.lower() not in (".json", ".rds"):
         raise InputError(f"cannot save a model as {path.name}: end the name in .json or .rds")
-    if path.suffix.lower() == ".rds":
-        require_extra("rds", "rdata")
 
 
 def save(model: Model, path: Path) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -47,6 +48,12 @@ def read_one(
     if value.data is None:
         raise InputError(f"its {wanted} is a {value.kind}")
     return value
+
+
+def unserialize(content: bytes) -> RValue:
+    """The object in bytes that are not compressed. Raises EOFError or ValueError for others."""
+    form, _ = formats.read_header(io.BufferedReader(io.BytesIO(content)))
+    return expanding.expand(Parser(form).only_object())
 
 
 def _read(path: Path, name: str | None) -> dict[str | None, RValue]:

@@ -22,16 +22,17 @@ from rlogreg.rlang.values import NULL, RValue, opaque
 
 Step: TypeAlias = Generator[Any, Any, Any]
 
-_SYMBOL, _PAIR, _ENVIRONMENT, _PROMISE, _CALL, _STRING, _CHARACTER = 1, 2, 4, 5, 6, 9, 16
+SYMBOL, PAIR, _ENVIRONMENT, _PROMISE, _CALL, STRING, CHARACTER = 1, 2, 4, 5, 6, 9, 16
 _BYTE_CODE, _POINTER, _WEAK_REFERENCE, _S4, _ALTREP = 21, 22, 23, 25, 238
-_SHARED_CELL_USE, _SHARED_CELL, _UNBOUND, _NULL, _REFERENCE = 243, 244, 252, 254, 255
+_SHARED_CELL_USE, _SHARED_CELL, _UNBOUND, NULL_CODE, _REFERENCE = 243, 244, 252, 254, 255
 _CELLS_WITH_ATTRIBUTES = (239, 240)
-_CELLS_IN_CODE = (_PAIR, _CALL, *_CELLS_WITH_ATTRIBUTES)
-_CELLS = {_PAIR: "pairlist", 3: "function", _PROMISE: "promise", _CALL: "call", 17: "dots"}
+_CELLS_IN_CODE = (PAIR, _CALL, *_CELLS_WITH_ATTRIBUTES)
+_CELLS = {PAIR: "pairlist", 3: "function", _PROMISE: "promise", _CALL: "call", 17: "dots"}
 _BUILT_IN = (7, 8)
 _KNOWN_BY_NAME = (247, 248, 249)  # what a hook of the writer's stands for, packages, namespaces
-_LISTS = {19: "list", 20: "expression"}
-_NUMBERS: dict[int, tuple[str, np.dtype[Any]]] = {
+LIST = 19
+_LISTS = {LIST: "list", 20: "expression"}
+NUMBERS: dict[int, tuple[str, np.dtype[Any]]] = {
     10: ("logical", np.dtype(np.int32)),
     13: ("integer", np.dtype(np.int32)),
     14: ("double", np.dtype(np.float64)),
@@ -42,9 +43,9 @@ _CONSTANTS = {
     **dict.fromkeys((241, 242, 250, 253), opaque("environment")),
     251: opaque("missing argument"),
     _UNBOUND: opaque("promise"),
-    _NULL: NULL,
+    NULL_CODE: NULL,
 }
-_HAS_ATTRIBUTES, _HAS_TAG = 1 << 9, 1 << 10
+HAS_ATTRIBUTES, HAS_TAG = 1 << 9, 1 << 10
 
 _DEEPEST = 40  # levels of lists that are kept; a step given this depth keeps nothing
 _SMALL = 1024  # bytes; enough for the class, names and dimensions that tell what an object is
@@ -64,8 +65,8 @@ class Parser:
 
     def workspace(self, name: str | None, allowance: int) -> Iterator[tuple[str, RValue]]:
         """The named object whole, and the others as far as `allowance` bytes go for them all."""
-        while (flags := self._form.integer()) & 0xFF != _NULL:
-            if flags & 0xFF != _PAIR or not flags & _HAS_TAG:
+        while (flags := self._form.integer()) & 0xFF != NULL_CODE:
+            if flags & 0xFF != PAIR or not flags & HAS_TAG:
                 raise altered("an object has no name")
             self._run(self._attributes(flags, _DEEPEST))
             tag = _name(self._run(self._item(_DEEPEST)))
@@ -104,7 +105,7 @@ class Parser:
             if not 0 < number <= len(self._references):
                 raise altered("it refers to an object that it does not hold")
             return self._references[number - 1]
-        if code == _SYMBOL:
+        if code == SYMBOL:
             return self._remember(RValue("symbol", form.string(form.integer()), {}))
         if code in _CELLS:
             return (yield self._cells(flags, depth))
@@ -122,7 +123,7 @@ class Parser:
             yield self._pass_over(form.count())
             return self._remember(opaque("environment"))
         # A vector without attributes is seldom the one wanted, so it is not kept on speculation.
-        is_of_use = depth > 0 or flags & _HAS_ATTRIBUTES or self._allowance == math.inf
+        is_of_use = depth > 0 or flags & HAS_ATTRIBUTES or self._allowance == math.inf
         kind, data = yield from self._content(flags, depth if is_of_use else _DEEPEST)
         attributes = yield from self._attributes(flags, depth)
         return RValue(kind, data, attributes) if depth < _DEEPEST else opaque("deeply nested list")
@@ -130,13 +131,13 @@ class Parser:
     def _content(self, flags: int, depth: int) -> Step:
         """The kind and the data of an object whose attributes come last."""
         form, code = self._form, flags & 0xFF
-        if code in _NUMBERS:
-            (kind, dtype), count = _NUMBERS[code], form.length()
+        if code in NUMBERS:
+            (kind, dtype), count = NUMBERS[code], form.length()
             if self._may_keep(count * dtype.itemsize, depth):
                 return kind, form.numbers(dtype, count)
             form.skip_numbers(dtype, count)
             return kind, SKIPPED
-        if code == _CHARACTER:
+        if code == CHARACTER:
             return "character", self._strings(form.length(), depth)
         if code in _LISTS:
             count = form.length()
@@ -147,7 +148,7 @@ class Parser:
             for _ in range(count):
                 items.append((yield self._item(depth + 1)))
             return _LISTS[code], items
-        if code == _STRING:
+        if code == STRING:
             form.string(flags)
             return "string", None
         if code in _BUILT_IN:
@@ -174,18 +175,18 @@ class Parser:
         return self._form.decoder.join(parts) if is_kept else SKIPPED
 
     def _attributes(self, flags: int, depth: int) -> Step:
-        return _as_attributes((yield self._item(depth + 1))) if flags & _HAS_ATTRIBUTES else {}
+        return _as_attributes((yield self._item(depth + 1))) if flags & HAS_ATTRIBUTES else {}
 
     def _cells(self, flags: int, depth: int) -> Step:
         """A chain of cells. A pairlist's data are its tags and values; a tail has no tag."""
         code, pairs = flags & 0xFF, []
-        inner = depth + 1 if code in (_PAIR, _PROMISE) else _DEEPEST
+        inner = depth + 1 if code in (PAIR, _PROMISE) else _DEEPEST
         while flags & 0xFF in _CELLS:
             yield from self._attributes(flags, _DEEPEST)
-            tag = (yield self._item(_DEEPEST)) if flags & _HAS_TAG else NULL
+            tag = (yield self._item(_DEEPEST)) if flags & HAS_TAG else NULL
             pairs.append((_name(tag), (yield self._item(inner))))
             flags = self._form.integer()
-        if flags & 0xFF != _NULL:
+        if flags & 0xFF != NULL_CODE:
             pairs.append(("", (yield self._item(inner, flags))))
         if code == _PROMISE:
             return pairs[0][1]  # its value, if it has been forced

@@ -1,58 +1,61 @@
-"""An `.rds` file, through rdata's low-level objects, which keep every attribute."""
+"""R's objects as `serialize` and `saveRDS` write them, with every attribute."""
 
 from __future__ import annotations
 
 import gzip
+import struct
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
-from rlogreg.errors import require_extra
+import numpy as np
+
 from rlogreg.files.atomic import replacing
+from rlogreg.files.r_files import grammar
 from rlogreg.rlang.values import RValue
 
-_KINDS = {"LGL": "logical", "INT": "integer", "REAL": "double", "STR": "character", "VEC": "list"}
-_UTF_8 = 8  # the flag of a string's encoding
+_HEADER = b"X\n" + struct.pack(">4i", 3, 0x40202, 0x30500, 5) + b"UTF-8"  # for R 3.5 and later
+_IS_OBJECT, _IN_UTF_8 = 1 << 8, 8 << 12
+_NUMBERS = {kind: (code, dtype) for code, (kind, dtype) in grammar.NUMBERS.items()}
+_word = struct.Struct(">i").pack
+_words = struct.Struct(">2i").pack
 
 
 def write_rds(value: RValue, path: Path) -> None:
-    require_extra("rds", "rdata")
-    from rdata import parser, unparser
-
-    versions = parser.RVersions(format=3, serialized=0x40202, minimum=0x30500)
-    content = unparser.unparse_data(
-        parser.RData(versions, parser.RExtraInfo("UTF-8"), _to_object(value)), file_type="rds"
-    )
     with replacing(path) as stream:
-        stream.write(gzip.compress(content, compresslevel=1, mtime=0))
+        stream.write(gzip.compress(serialize(value), compresslevel=1, mtime=0))
 
 
-def _to_object(value: RValue) -> Any:
-    attributes = None
-    for name, item in reversed(value.attributes.items()):
-        rest = attributes or _node("NILVALUE", None)
-        attributes = _node("LIST", (_to_object(item), rest), tag=_node("SYM", _char(name)))
-    data = value.data
-    if value.kind in ("list", "character"):
-        data = list(map(_to_object if value.kind == "list" else _char, data))
-    name = next((name for name, kind in _KINDS.items() if kind == value.kind), "NILVALUE")
-    return _node(name, data, attributes, is_object="class" in value.attributes)
+def serialize(value: RValue) -> bytes:
+    return b"".join([_HEADER, *_pieces(value)])
 
 
-def _char(text: Any) -> Any:
-    return _node("CHAR", None) if text is None else _node("CHAR", text.encode(), flags=_UTF_8)
-
-
-def _node(
-    name: str,
-    value: Any,
-    attributes: Any = None,
-    tag: Any = None,
-    flags: int = 0,
-    is_object: bool = False,
-) -> Any:
-    from rdata.parser import RObject, RObjectInfo, RObjectType
-
-    info = RObjectInfo(
-        RObjectType[name], is_object, attributes is not None, tag is not None, flags, 0
+def _pieces(value: RValue) -> Iterator[bytes]:
+    if value.kind == "NULL":
+        yield _word(grammar.NULL_CODE)
+        return
+    flags = grammar.HAS_ATTRIBUTES * bool(value.attributes) | _IS_OBJECT * (
+        "class" in value.attributes
     )
-    return RObject(info, value, attributes, tag)
+    if value.kind == "list":
+        yield _words(grammar.LIST | flags, len(value.data))
+        for item in value.data:
+            yield from _pieces(item)
+    elif value.kind == "character":
+        yield _words(grammar.CHARACTER | flags, len(value.data))
+        yield from map(_string, value.data)
+    else:
+        code, dtype = _NUMBERS[value.kind]
+        yield _words(code | flags, len(value.data))
+        yield np.asarray(value.data, dtype).astype(dtype.newbyteorder(">")).tobytes()
+    for name, item in value.attributes.items():
+        yield _words(grammar.PAIR | grammar.HAS_TAG, grammar.SYMBOL) + _string(name)
+        yield from _pieces(item)
+    if value.attributes:
+        yield _word(grammar.NULL_CODE)
+
+
+def _string(text: str | None) -> bytes:
+    if text is None:
+        return _words(grammar.STRING, -1)
+    encoded = text.encode()
+    return _words(grammar.STRING | _IN_UTF_8, len(encoded)) + encoded
