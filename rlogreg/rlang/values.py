@@ -12,10 +12,10 @@ VECTORS = ("logical", "integer", "double", "complex", "raw", "character", "list"
 
 class RValue(NamedTuple):
     kind: str
-    """One of VECTORS, as R's typeof names them, or "NULL". Any other kind has no data."""
+    """One of VECTORS, as R's typeof names them, "NULL" or "handle". Others have no data."""
     data: Any
-    """int32 with NA_INTEGER, float64, complex128, uint8, a sequence of str or None, or a list of
-    RValue."""
+    """int32 with NA_INTEGER, float64, complex128, uint8, a sequence of str or None, a list of
+    RValue, or HandleData."""
     attributes: dict[str, RValue]
 
     def attribute(self, name: str) -> Any:
@@ -29,6 +29,21 @@ class RValue(NamedTuple):
 
     def inherits(self, name: str) -> bool:
         return name in (self.attribute("class") or ())
+
+
+class HandleData(NamedTuple):
+    """Stands for an object that has no Python form, and stays in a live R."""
+
+    session: str
+    """A token of the session that holds the object, which no other session accepts."""
+    number: int
+    """Finds the very same object again."""
+    type: str
+    """R's typeof, such as "closure" or "language"."""
+    classes: tuple[str, ...]
+    """R's class, such as ("formula",)."""
+    text: str
+    """The start of its deparsed form."""
 
 
 NULL = RValue("NULL", None, {})
