@@ -14,6 +14,8 @@ import numpy as np
 from rlogreg.auditing.asking.config import read_config
 from rlogreg.auditing.asking.options import Options
 from rlogreg.auditing.gathering import Plan, audit_saved_result, audit_sides
+from rlogreg.auditing.reports.baseline.comparing import with_changes
+from rlogreg.auditing.reports.baseline.reading import read_baseline
 from rlogreg.auditing.reports.report import Report, check_can_write
 from rlogreg.auditing.saved_results import SavedResult, open_saved
 from rlogreg.auditing.sides.interfaces import PythonSide, Sides
@@ -73,6 +75,7 @@ def audit(
     port: FileName | None = None,
     against: FileName | None = None,
     config: FileName | None = None,
+    baseline: FileName | None = None,
     examples: int | None = None,
     seed: int = 1,
     public_data: bool = False,
@@ -131,6 +134,9 @@ def audit(
     config : str or path, optional
         A TOML file with options, tolerances, accepted verdicts and waivers. An argument that you
         give wins over the file.
+    baseline : str or path, optional
+        The report.json of an earlier audit. The report then says what has changed since, which
+        has no bearing on the verdict.
     examples : int, optional
         How many cases to generate. The default is 450, or none if there is `data`.
     seed : int, default=1
@@ -168,13 +174,14 @@ def audit(
         public_data=public_data,
         timeout=timeout,
     )
+    earlier = None if baseline is None else read_baseline(Path(baseline))
     if against is None:
         find_r()  # first, because rpy2 does not install without R
         require_extra("audit", "rpy2", "hypothesis", "jinja2", "matplotlib")
     if out is not None:
         check_can_write(Path(out), options.files)
     with unwinding_first():
-        report = _run(options, progress)
+        report = with_changes(_run(options, progress), earlier)
         if out is not None:
             report.save(out)
     return report

@@ -211,6 +211,10 @@ def audit(
         Path | None,
         typer.Option(metavar="FILE.toml", help="Options, tolerances, verdicts and waivers."),
     ] = None,
+    baseline: Annotated[
+        Path | None,
+        typer.Option(metavar="REPORT.json", help="Say what changed since this earlier report."),
+    ] = None,
     against: Annotated[
         Path | None,
         typer.Option(metavar="MODEL.rds", help="Judge a result that R saved; needs no R."),

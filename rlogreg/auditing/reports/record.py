@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections import Counter
 from collections.abc import Iterable
-from typing import Any, Literal, TypeAlias, TypedDict
+from typing import Any, Literal, NotRequired, TypeAlias, TypedDict
 
 from rlogreg.auditing.judging.verdicts import DEPARTURE, NO_FIT, TOO_HARD, VERDICTS
 
@@ -236,6 +236,14 @@ class Failure(TypedDict):
     scripts: list[str]
 
 
+class Baseline(File):
+    """An earlier report."""
+
+    created: str
+    format_version: int
+    verdict: str
+
+
 class Findings(TypedDict):
     """What an audit gathers as it runs."""
 
@@ -275,6 +283,8 @@ class Record(Findings):
     replay_command: str
     criteria: Criteria
     environment: Environment
+    baseline: NotRequired[Baseline | None]
+    """It is added to the finished record."""
 
 
 def parts_of(findings: Findings) -> list[Judged]:
