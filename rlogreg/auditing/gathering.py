@@ -266,6 +266,7 @@ class _Evidence:
             "replay_command": self._plan.command,
             "criteria": conclusion.as_stated(criteria, self._waivers),
             "environment": provenance.environment(),
+            "baseline": None,
             **found,
         }
         whole["summary"] = summary.of(whole)

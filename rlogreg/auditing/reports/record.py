@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections import Counter
 from collections.abc import Iterable
-from typing import Any, Literal, NotRequired, TypeAlias, TypedDict
+from typing import Any, Literal, TypeAlias, TypedDict
 
 from rlogreg.auditing.judging.verdicts import DEPARTURE, NO_FIT, TOO_HARD, VERDICTS
 
@@ -283,7 +283,7 @@ class Record(Findings):
     replay_command: str
     criteria: Criteria
     environment: Environment
-    baseline: NotRequired[Baseline | None]
+    baseline: Baseline | None
     """It is added to the finished record."""
 
 
