@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -10,6 +10,8 @@ import numpy as np
 import pandas as pd
 
 from rlogreg.parity import doubles
+from rlogreg.parity.comparison.keys import match_rows
+from rlogreg.parity.comparison.leeway import Leeway, as_names
 from rlogreg.parity.doubles import Worst
 from rlogreg.rlang.conversion import NA, from_python, is_na
 from rlogreg.rlang.values import NA_INTEGER, RValue
@@ -50,7 +52,15 @@ class Comparison:
         return "\n  ".join([self.verdict, *self.differences])
 
 
-def compare(python: Any, r: Any, *, rtol: float = 0.0, atol: Any = 0.0) -> Comparison:
+def compare(
+    python: Any,
+    r: Any,
+    *,
+    rtol: float | Mapping[str, float] = 0.0,
+    atol: Any = 0.0,
+    nan_equals_na: bool = False,
+    keys: str | Sequence[str] | None = None,
+) -> Comparison:
     """Compare a Python value with an R value: type, shape, names, then each element.
 
     NA differs from NaN. Integers may equal doubles, and a factor its labels. The names of a
@@ -61,10 +71,15 @@ def compare(python: Any, r: Any, *, rtol: float = 0.0, atol: Any = 0.0) -> Compa
     python, r : object
         The two values: scalars, arrays, Series or DataFrames, or lists and dictionaries of
         them.
-    rtol : float, default=0.0
+    rtol : float or dict, default=0.0
         The relative tolerance. Numbers must satisfy abs(python - r) <= atol + rtol * abs(r).
-    atol : float or array, default=0.0
-        The absolute tolerance, for all elements or for each.
+        A dictionary gives one for each list element or column that it names; the rest get 0.
+    atol : float, array or dict, default=0.0
+        The absolute tolerance, for all elements, for each element, or by name as for `rtol`.
+    nan_equals_na : bool, default=False
+        Whether NaN may stand for NA, and NA for NaN.
+    keys : str or list of str, optional
+        Columns by which the rows of two data frames are matched, in whatever order they stand.
 
     Returns
     -------
@@ -72,12 +87,25 @@ def compare(python: Any, r: Any, *, rtol: float = 0.0, atol: Any = 0.0) -> Compa
         The verdict, and where the values differ.
     """
     result = Comparison()
-    _Walk(result, rtol, atol).values(python, r, "value")
+    leeway = Leeway(rtol, atol, nan_equals_na, as_names(keys))
+    if leeway.names_fields:
+        parts = [*_parts(python), *_parts(r)]
+        frames = [list(part) for part in parts if isinstance(part, pd.DataFrame)]
+        leeway.require_use({name for part in parts for name in part}, frames)
+    _Walk(result, leeway).values(python, r, "value")
     result.is_identical &= not result.differences
     return result
 
 
-def assert_parity(python: Any, r: Any, *, rtol: float = 0.0, atol: Any = 0.0) -> None:
+def assert_parity(
+    python: Any,
+    r: Any,
+    *,
+    rtol: float | Mapping[str, float] = 0.0,
+    atol: Any = 0.0,
+    nan_equals_na: bool = False,
+    keys: str | Sequence[str] | None = None,
+) -> None:
     """Raise AssertionError unless `compare` finds the two identical or equivalent.
 
     Parameters
@@ -85,13 +113,18 @@ def assert_parity(python: Any, r: Any, *, rtol: float = 0.0, atol: Any = 0.0) ->
     python, r : object
         The two values: scalars, arrays, Series or DataFrames, or lists and dictionaries of
         them.
-    rtol : float, default=0.0
+    rtol : float or dict, default=0.0
         The relative tolerance. Numbers must satisfy abs(python - r) <= atol + rtol * abs(r).
-    atol : float or array, default=0.0
-        The absolute tolerance, for all elements or for each.
+        A dictionary gives one for each list element or column that it names; the rest get 0.
+    atol : float, array or dict, default=0.0
+        The absolute tolerance, for all elements, for each element, or by name as for `rtol`.
+    nan_equals_na : bool, default=False
+        Whether NaN may stand for NA, and NA for NaN.
+    keys : str or list of str, optional
+        Columns by which the rows of two data frames are matched, in whatever order they stand.
     """
     __tracebackhide__ = True
-    result = compare(python, r, rtol=rtol, atol=atol)
+    result = compare(python, r, rtol=rtol, atol=atol, nan_equals_na=nan_equals_na, keys=keys)
     if not result:
         raise AssertionError(f"Python and R are {result}")
 
@@ -99,8 +132,11 @@ def assert_parity(python: Any, r: Any, *, rtol: float = 0.0, atol: Any = 0.0) ->
 @dataclass
 class _Walk:
     result: Comparison
-    rtol: float
-    atol: Any
+    leeway: Leeway
+    fields: tuple[str, ...] = ()
+
+    def inside(self, name: str) -> _Walk:
+        return _Walk(self.result, self.leeway, (*self.fields, name))
 
     def differ(self, path: str, what: str, python: Any, r: Any) -> bool:
         if python != r:
@@ -113,7 +149,7 @@ class _Walk:
         elif isinstance(python, Mapping) and isinstance(r, Mapping):
             if not self.differ(path, "names differ:", list(python), list(r)):
                 for name in r:
-                    self.values(python[name], r[name], f"{path}[{name!r}]")
+                    self.inside(name).values(python[name], r[name], f"{path}[{name!r}]")
         elif (
             isinstance(python, list | tuple)
             and isinstance(r, list | tuple)
@@ -126,12 +162,33 @@ class _Walk:
             self.vectors(python, r, path)
 
     def frames(self, python: pd.DataFrame, r: pd.DataFrame, path: str) -> None:
+        if self.leeway.has_keys(python.columns) and self.leeway.has_keys(r.columns):
+            python, r = self.matched(python, r, path)
         if self.differ(path, "shapes differ:", python.shape, r.shape):
             return
         self.names(python.index, r.index, path, "row names")
         if not self.names(python.columns, r.columns, path, "column names"):
             for j, name in enumerate(r.columns):
-                self.vectors(python.iloc[:, j].array, r.iloc[:, j].array, f"{path}[{name!r}]")
+                self.inside(name).vectors(
+                    python.iloc[:, j].array, r.iloc[:, j].array, f"{path}[{name!r}]"
+                )
+
+    def matched(self, python: pd.DataFrame, r: pd.DataFrame, path: str) -> tuple[Any, Any]:
+        ours, theirs = (
+            list(
+                zip(
+                    *(_as_objects(_elements(side[key].array)[1]) for key in self.leeway.keys),
+                    strict=True,
+                )
+            )
+            for side in (python, r)
+        )
+        our_rows, their_rows, faults = match_rows(ours, theirs)
+        self.result.differences += [f"{path}: {fault}" for fault in faults]
+        self.result.is_identical &= our_rows == their_rows
+        return python.iloc[our_rows].reset_index(drop=True), r.iloc[their_rows].reset_index(
+            drop=True
+        )
 
     def names(self, python: pd.Index, r: pd.Index, path: str, what: str) -> bool:
         are_named = python.inferred_type == r.inferred_type == "string"
@@ -155,6 +212,9 @@ class _Walk:
             if errors.same_bits.all():
                 return
             self.result.is_identical = False
+            if self.leeway.nan_equals_na:
+                ours = np.where(np.isnan(ours) & np.isnan(theirs), theirs, ours)
+                errors = doubles.measure(ours, theirs)
             for measure in ("absolute", "relative", "ulps"):
                 found, known = (
                     errors.worst(measure, ours, theirs, path),
@@ -162,7 +222,8 @@ class _Walk:
                 )
                 if known is None or found.error > known.error:
                     self.result.worst[measure] = found
-            allowed = self.atol + self.rtol * np.abs(np.where(np.isfinite(theirs), theirs, 0.0))
+            rtol, atol = self.leeway.tolerances(self.fields)
+            allowed = atol + rtol * np.abs(np.where(np.isfinite(theirs), theirs, 0.0))
             apart = (errors.absolute > allowed) | np.isinf(errors.absolute)
         self.list_apart(ours, theirs, apart, path, kind)
 
@@ -182,6 +243,15 @@ class _Walk:
             self.result.differences.append(
                 f"{path}: {len(places):,} of {ours.size:,} differ in all"
             )
+
+
+def _parts(value: Any) -> list[Any]:
+    """The dictionaries and data frames in a value."""
+    if isinstance(value, Mapping):
+        return [value, *_parts(list(value.values()))]
+    if isinstance(value, list | tuple):
+        return [part for item in value for part in _parts(item)]
+    return [value] if isinstance(value, pd.DataFrame) else []
 
 
 def _kind(value: Any) -> str:
