@@ -24,8 +24,7 @@ report: .env-test/ready
 	grep -q '^ "verdict": "identical"' parity_reports/report.json
 
 vectors: .env-test/ready
-	.ci/with-r $(TOOLS)/python -m rlogreg.auditing.vectors > .env-test/vectors.json
-	mv .env-test/vectors.json rlogreg/data/vectors.json
+	.ci/with-r $(TOOLS)/python -m rlogreg.auditing.vectors
 
 # In ABI mode, rpy2 installs before R does and then fits whichever R is found.
 .PRECIOUS: .env-%/ready

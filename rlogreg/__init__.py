@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from rlogreg.auditing.run import audit
+    from rlogreg.auditing.run import audit, export_audit
     from rlogreg.errors import ConvergenceWarning, InputError, InputWarning
     from rlogreg.faces.estimator import OneVsAllClassifier as OneVsAllClassifier
     from rlogreg.faces.fit import fit
@@ -36,6 +36,7 @@ _HOMES = {
     "RRandom": "rlang.random_stream.stream",
     "TrainLogisticReg": "faces.r_functions",
     "audit": "auditing.run",
+    "export_audit": "auditing.run",
     "fit": "faces.fit",
     "load": "faces.result",
     "load_iris": "files.tables.opening",
@@ -56,6 +57,7 @@ __all__ = [
     "RRandom",
     "TrainLogisticReg",
     "audit",
+    "export_audit",
     "fit",
     "load",
     "load_iris",

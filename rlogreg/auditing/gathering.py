@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from rlogreg.auditing import trials
-from rlogreg.auditing.cases import seeded
 from rlogreg.auditing.cases.case import Case
 from rlogreg.auditing.cases.public_data import PUBLIC_DATA
 from rlogreg.auditing.cases.reach import Reach
@@ -27,7 +26,6 @@ from rlogreg.auditing.reports.wording import summary
 from rlogreg.auditing.saved_results import SavedResult, try_saved_result
 from rlogreg.auditing.sides.interfaces import Code, PythonSide, RSide, Sides
 from rlogreg.auditing.sides.observation import QUANTITIES
-from rlogreg.auditing.sides.r.scripts import bundled_script
 from rlogreg.auditing.user_data import UserData, try_user_data
 from rlogreg.model.optim_call import ORIGINAL, OptimCall
 
@@ -89,6 +87,7 @@ class _Evidence:
         self.found: Findings = {
             "script": None,
             "saved_result": None,
+            "recording": None,
             "port": self.sources.of(python.code),
             "config": provenance.fingerprint(plan.config) if plan.config else None,
             "data": None,
@@ -140,7 +139,7 @@ class _Evidence:
     def add_generated(self, sides: Sides, progress: Callable[[float], None]) -> None:
         plan, counted = self._plan, Tally(is_generated=True)
         reach, digest = Reach(), hashlib.sha256()
-        for done, case in enumerate(seeded.generate(plan.examples, plan.seed)):
+        for done, case in enumerate(sides.r.cases(plan.examples, plan.seed)):
             progress(done / plan.examples)
             trial = trials.try_case(sides, replace(case, call=plan.call), plan.criteria)
             counted.add(f"case {done + 1}", trial)
@@ -194,7 +193,10 @@ class _Evidence:
     def add_script(self, r: RSide) -> None:
         source, build = self.sources.of(r.code), r.build
         assert source is not None
-        self.found["script"] = {**source, "is_bundled": r.script.samefile(bundled_script())}
+        self.found["script"] = {**source, "is_bundled": r.takes_call}
+        if r.origin:
+            name, sha256, created = r.origin
+            self.found["recording"] = {"name": name, "sha256": sha256, "created": created}
         self.found["r"] = {
             "version": build.version,
             "platform": build.platform,
@@ -262,7 +264,7 @@ class _Evidence:
             "quantities": conclusion.worst_of_each(by_quantity, QUANTITIES),
             "format_version": record.FORMAT_VERSION,
             "created": datetime.datetime.now(datetime.UTC).isoformat(timespec="seconds"),
-            "r_source": "live" if found["r"] else "recorded",
+            "r_source": "live" if found["r"] and not found["recording"] else "recorded",
             "replay_command": self._plan.command,
             "criteria": conclusion.as_stated(criteria, self._waivers),
             "environment": provenance.environment(),

@@ -3,55 +3,69 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import AbstractContextManager, nullcontext
+import inspect
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from os import PathLike
 from pathlib import Path
 from typing import Any, ParamSpec
 
-import numpy as np
-
 from rlogreg.auditing.asking.config import read_config
 from rlogreg.auditing.asking.options import Options
+from rlogreg.auditing.cases import seeded
 from rlogreg.auditing.gathering import Plan, audit_saved_result, audit_sides
+from rlogreg.auditing.recording import archive, export, opening
+from rlogreg.auditing.recording.archive import Recording
+from rlogreg.auditing.recording.playback import RecordedR
+from rlogreg.auditing.recording.recorder import RecordingR
+from rlogreg.auditing.recording.stamp import stamped
 from rlogreg.auditing.reports.baseline.comparing import with_changes
 from rlogreg.auditing.reports.baseline.reading import read_baseline
 from rlogreg.auditing.reports.report import Report, check_can_write
 from rlogreg.auditing.saved_results import SavedResult, open_saved
-from rlogreg.auditing.sides.interfaces import PythonSide, Sides
+from rlogreg.auditing.sides.interfaces import PythonSide, RSide, Sides
 from rlogreg.auditing.sides.port_side import PortSide
-from rlogreg.auditing.sides.r.scripts import bundled_script
-from rlogreg.auditing.sides.r.side import TIMEOUT, LiveR
+from rlogreg.auditing.sides.r.answering import TIMEOUT
+from rlogreg.auditing.sides.r.scripts import choose_script
+from rlogreg.auditing.sides.r.side import LiveR
 from rlogreg.auditing.sides.team_port.side import TeamPort
 from rlogreg.auditing.user_data import UserData, choose_user_data
-from rlogreg.errors import InputError, require_extra
-from rlogreg.files.tables.analysis import Analysis
+from rlogreg.errors import InputError, option, require_extra
 from rlogreg.files.tables.opening import open_table
-from rlogreg.files.tables.options import TableOptions
 from rlogreg.model.inputs import as_lambda
-from rlogreg.model.optim_call import OptimCall
 from rlogreg.parity.locating import find_r
 from rlogreg.termination import unwinding_first
 
 FileName = str | PathLike[str]
 _Arguments = ParamSpec("_Arguments")
+_NOT_FOR_EXPORT = {
+    **dict.fromkeys(("record", "baseline", "port", "out"), "give it when you judge the export"),
+    **dict.fromkeys(("against", "recorded"), "that has R's side already"),
+    "public_data": "only R has those tables, so save each one as a file and export that",
+}
 
 
-def _taking_config(run: Callable[_Arguments, Report]) -> Callable[_Arguments, Report]:
-    """Only a wrapper can tell a default from an argument, which must win over the file."""
+def _with_stored_options(run: Callable[_Arguments, Report]) -> Callable[_Arguments, Report]:
+    """Only a wrapper can tell a default from an argument, which must win over the files."""
 
     @functools.wraps(run)
     def with_options(*data: _Arguments.args, **given: _Arguments.kwargs) -> Report:
-        path: Any = given.get("config")
-        options = read_config(_as_path(path)).options
-        if data:
-            options.pop("data", None)
-        return run(*data, **{**options, **given})  # type: ignore[arg-type]
+        return run(**_completed(inspect.signature(run).bind(*data, **given).arguments))  # type: ignore[call-arg]
 
     return with_options
 
 
-@_taking_config
+def _completed(given: dict[str, Any]) -> dict[str, Any]:
+    """With the options of the config file and of the recording."""
+    config = given.get("config")
+    given = {**read_config(config and Path(config)).options, **given}
+    if not (recorded := given.get("recorded")):
+        return given
+    stored = opening.recorded_options(Path(recorded))
+    return {**stored, **{name: value for name, value in given.items() if value is not None}}
+
+
+@_with_stored_options
 def audit(
     data: FileName | None = None,
     *,
@@ -75,6 +89,8 @@ def audit(
     port: FileName | None = None,
     against: FileName | None = None,
     config: FileName | None = None,
+    record: FileName | None = None,
+    recorded: FileName | None = None,
     baseline: FileName | None = None,
     examples: int | None = None,
     seed: int = 1,
@@ -134,6 +150,11 @@ def audit(
     config : str or path, optional
         A TOML file with options, tolerances, accepted verdicts and waivers. An argument that you
         give wins over the file.
+    record : str or path, optional
+        A file in which to keep the cases and R's replies. It holds the values of `data`.
+    recorded : str or path, optional
+        Such a file, or a folder from `export_audit` that R has completed, to judge without R. It
+        supplies the options that it was made with.
     baseline : str or path, optional
         The report.json of an earlier audit. The report then says what has changed since, which
         has no bearing on the verdict.
@@ -155,31 +176,15 @@ def audit(
     Report
         The verdict and the evidence for it.
     """
-    if not isinstance(scale, bool | np.bool_):
-        raise InputError(f"scale must be True or False, not {scale!r:.60}")
-    options = Options(
-        data=_as_path(data),
-        reading=TableOptions(decimal, header, encoding, name),
-        analysis=Analysis(target, features or (), drop or (), formula, bool(scale)),
-        Lambda=Lambda,
-        positive=positive,
-        call=OptimCall.of(method, control, start, gradient),
-        r_script=_as_path(r_script),
-        r_function=dict(r_function or {}),
-        port=_as_path(port),
-        against=_as_path(against),
-        config=_as_path(config),
-        examples=examples,
-        seed=seed,
-        public_data=public_data,
-        timeout=timeout,
-    )
+    options = Options.of(locals())
     earlier = None if baseline is None else read_baseline(Path(baseline))
-    if against is None:
-        find_r()  # first, because rpy2 does not install without R
-        require_extra("audit", "rpy2", "hypothesis", "jinja2", "matplotlib")
+    if against is None and recorded is None:
+        find_r()
+        require_extra("audit", "hypothesis", "jinja2", "matplotlib")
     if out is not None:
         check_can_write(Path(out), options.files)
+    if options.record is not None:
+        archive.check_can_record(options.record, options.files)
     with unwinding_first():
         report = with_changes(_run(options, progress), earlier)
         if out is not None:
@@ -187,37 +192,76 @@ def audit(
     return report
 
 
-def _as_path(name: FileName | None) -> Path | None:
-    return None if name is None else Path(name)
+def export_audit(folder: FileName, data: FileName | None = None, **options: Any) -> None:
+    """Write an audit's cases for an R on another machine, which needs no Python and no package.
+
+    Run `Rscript run.R` in the folder there, and then judge it with `audit(recorded=folder)`.
+
+    Parameters
+    ----------
+    folder : str or path
+        A new or empty folder. It gets copies of the script, of what that sources, and of `data`.
+    data : str or path, optional
+        A table to judge on. Without one, cases are generated.
+    **options
+        The keywords of `audit` that choose the script and the cases.
+    """
+    for name, advice in _NOT_FOR_EXPORT.items():
+        if options.get(name):
+            raise InputError(f"an export takes no {option(name).rstrip('=')}; {advice}")
+    bound = inspect.signature(audit).bind(
+        **_completed({**options, **({"data": data} if data else {})})
+    )
+    bound.apply_defaults()
+    asked = Options.of(bound.arguments)
+    export.check_can_export(Path(folder))
+    script, cases = choose_script(asked.r_script), []
+    if asked.case_count:
+        require_extra("export", "hypothesis")
+        cases = seeded.generate(asked.case_count, asked.seed)
+    keywords = {**asked.asked_of_r(), "public_data": False}
+    export.write(Path(folder), keywords, asked.call, script, _open_data(asked)[0], cases)
 
 
 def _run(options: Options, progress: Callable[[float], None]) -> Report:
     criteria = read_config(options.config).criteria
+    if options.recorded is None:
+        playback = None
+    else:  # before the table, which may have changed so that it no longer opens
+        files = options.r_script, options.data
+        playback = opening.open_recording(options.recorded, options.asked_of_r(), *files)
     data, saved = _open_data(options)
     positive = data.case.raw.positive_name if data and data.case.raw else None
+
     with _python_side(options) as python:
         if saved is not None and data is not None:
             command = options.command(None, positive)
             return audit_saved_result(python, saved, data, command, criteria, options.config)
-        with LiveR(
-            options.r_script,
-            options.timeout,
-            try_out=options.has_other_cases,
-            renamed=options.r_function,
-        ) as r:
-            plan = Plan(
-                data,
-                options.case_count,
-                options.seed,
-                options.public_data,
-                options.command(
-                    None if r.script.samefile(bundled_script()) else r.script, positive
-                ),
-                options.call,
-                criteria,
-                options.config,
-            )
+        with _r_side(options, playback) as r:
+            command = options.command(None if r.takes_call or r.origin else r.script, positive)
+            cases = options.case_count, options.seed, options.public_data
+            plan = Plan(data, *cases, command, options.call, criteria, options.config)
             return audit_sides(Sides(python, r), plan, progress)
+
+
+@contextmanager
+def _r_side(options: Options, playback: tuple[RecordedR, Recording] | None) -> Iterator[RSide]:
+    """If the block ends well, the recording that was asked for is saved."""
+    file = options.record
+    script = options.r_script, options.timeout
+    loading: dict[str, Any] = {"try_out": options.has_other_cases, "renamed": options.r_function}
+    if playback and options.recorded:
+        yield playback[0]
+        if file:
+            archive.save(opening.moved(playback[1], options.recorded, file.parent), file)
+    elif file:
+        data = stamped(options.data, file.parent) if options.data else None
+        with RecordingR(file.parent, *script, **loading) as recorder:
+            yield recorder
+            archive.save(recorder.recording(options.asked_of_r(), options.call, data), file)
+    else:
+        with LiveR(*script, **loading) as live:
+            yield live
 
 
 def _open_data(options: Options) -> tuple[UserData | None, SavedResult | None]:

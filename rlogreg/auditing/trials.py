@@ -34,9 +34,8 @@ def shared_functions(sides: Sides) -> set[str]:
     return set(sides.python.code.functions) & set(sides.r.code.functions)
 
 
-def for_shared_functions(sides: Sides, case: Case) -> Case:
-    """The case, changed as little as lets the functions that both sides have take it."""
-    shared = shared_functions(sides)
+def for_functions(shared: set[str], case: Case) -> Case:
+    """The case, changed as little as lets those functions take it."""
     direct = {"cost": "CostFunction", "gradient": "GradFunction"}
     case = replace(case, direct_calls=tuple(q for q, name in direct.items() if name in shared))
     usable = {is_one_vs_all for name, is_one_vs_all in _FITS.items() if name in shared}
@@ -47,7 +46,10 @@ def for_shared_functions(sides: Sides, case: Case) -> Case:
 
 
 def try_case(sides: Sides, case: Case, criteria: Criteria = DEFAULT_CRITERIA) -> Trial:
-    case = for_shared_functions(sides, case)
+    adapted = for_functions(shared_functions(sides), case)
+    if not sides.r.can_observe(adapted):  # R's replies are to the other kind of fit
+        adapted = replace(case, direct_calls=adapted.direct_calls, is_fitted=False)
+    case = adapted
     return judge(sides.python, case, sides.python.observe(case), sides.r.observe(case), criteria)
 
 
@@ -56,6 +58,8 @@ def shrunk(sides: Sides, trial: Trial, quantity: str, criteria: Criteria) -> Tri
 
     def still_fails(case: Case) -> bool:
         nonlocal smallest
+        if not sides.r.can_observe(case):
+            return False
         attempt = try_case(sides, case, criteria)
         found = attempt.judgement.findings.get(quantity)
         if fails := found is not None and (found.verdict, found.cause) == (DIFFERENT, cause):

@@ -20,7 +20,7 @@ from rlogreg.auditing.judging.verdicts import DIFFERENT, VERDICTS
 from rlogreg.auditing.sides.interfaces import PythonSide, Sides
 from rlogreg.auditing.sides.observation import Observation, Reading
 from rlogreg.auditing.sides.team_port.failures import without_message
-from rlogreg.auditing.trials import for_shared_functions, shared_functions
+from rlogreg.auditing.trials import for_functions, shared_functions
 from rlogreg.errors import InputError, RlogregError, option
 from rlogreg.files.tables.analysis import Analysis
 from rlogreg.files.tables.opening import Table
@@ -93,9 +93,7 @@ def try_user_data(sides: Sides, data: UserData, criteria: Criteria = DEFAULT_CRI
     r, case, ours = sides.r, data.case, fit_user_data(sides.python, data)
     read = r.read(data.table, list(data.reading.names or ()), data.target, case.raw)
     reading = _judge_readings(sides, data, read)
-    y = read.y if case.is_one_vs_all else read.is_positive
-    as_read = replace(case, X=read.X, y=y, storage=read.storage, features=read.r_names)
-    theirs = replace(r.observe(as_read, case.fit_count), feature_names=read.r_names)
+    theirs = replace(r.observe_table(case), feature_names=read.r_names)
     if theirs.error and not theirs.optim_failure and reading.verdict != DIFFERENT:
         raise RlogregError(
             f"R failed while running {r.script.name} on {data.table.path}: {theirs.error}"
@@ -119,7 +117,7 @@ def _for_shared_functions(sides: Sides, data: UserData) -> tuple[UserData, tuple
         classes = labels.as_python(labels.encode(data.reading.y)[0])
         data = data.for_one_class(1 if set(classes) == {0, 1} else classes[0])
         notes = ("Without a OneVsAllFunction, only one class was fitted against the rest.",)
-    return data._replace(case=for_shared_functions(sides, data.case)), notes
+    return data._replace(case=for_functions(shared_functions(sides), data.case)), notes
 
 
 def _judge_readings(sides: Sides, data: UserData, theirs: Reading) -> Finding:

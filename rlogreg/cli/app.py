@@ -211,6 +211,19 @@ def audit(
         Path | None,
         typer.Option(metavar="FILE.toml", help="Options, tolerances, verdicts and waivers."),
     ] = None,
+    record: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Keep the cases and R's replies.")
+    ] = None,
+    recorded: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE|DIR", help="Judge a recording or a completed export; needs no R."
+        ),
+    ] = None,
+    export: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="Write the cases and a run.R, for any machine's Rscript."),
+    ] = None,
     baseline: Annotated[
         Path | None,
         typer.Option(metavar="REPORT.json", help="Say what changed since this earlier report."),
@@ -240,7 +253,7 @@ def audit(
 ) -> None:
     """Judge whether the port gives what R gives, and write reports."""
     from rlogreg.auditing.asking.config import read_config
-    from rlogreg.cli.commands.audit import run
+    from rlogreg.cli.commands.audit import run, run_export
 
     keywords = {
         **context.params,
@@ -249,6 +262,9 @@ def audit(
     }
     typed = [key for key in context.params if _is_typed(context, key)]
     given = {key: keywords[key] for key in (key.removeprefix("no_") for key in typed)}
+    if given.pop("export", None) and export:
+        run_export(export, **given)
+        return
     arguments = {"out": out, **read_config(config).options, **given}
     passed = run(Path(arguments.pop("out")), **arguments)
     raise typer.Exit(DONE if passed else NOT_EQUIVALENT)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from pathlib import Path, PurePath
+from typing import Any
 
 from rlogreg.parity.session import RSession
 
@@ -21,10 +22,14 @@ class RBuild:
     def is_reference(self) -> bool:
         return all(self.probes.values())
 
+    @classmethod
+    def of(cls, found: dict[str, Any]) -> RBuild:
+        """From the reply of build.R."""
+        blas = PurePath(found["blas"])
+        # Debian gives every BLAS the same file name, and tells them apart by folder.
+        named = f"{blas.parent.name}/{blas.name}" if "blas" in blas.parent.name else blas.name
+        return cls(**{**found, "blas": named or "built into R"})
+
 
 def probe(session: RSession) -> RBuild:
-    found = session.eval(Path(__file__).with_name("build.R").read_text())
-    blas = PurePath(found["blas"])
-    # Debian gives every BLAS the same file name, and tells them apart by folder.
-    named = f"{blas.parent.name}/{blas.name}" if "blas" in blas.parent.name else blas.name
-    return RBuild(**{**found, "blas": named or "built into R"})
+    return RBuild.of(session.eval(Path(__file__).with_name("build.R").read_text()))

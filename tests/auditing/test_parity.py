@@ -79,8 +79,8 @@ def test_a_fit_that_threads_share(r_side, random):
 
 
 def test_recorded_vectors():
-    stamp, judgements = vectors.check()
-    assert all(stamp["probes"].values())
+    build, judgements = vectors.check()
+    assert build.is_reference
     assert [judgement.verdict for judgement in judgements] == ["identical"] * 24
 
 

@@ -16,7 +16,7 @@ from rlogreg.auditing.sides.observation import QUANTITIES
 from rlogreg.errors import InputError, listing
 
 _NUMBER = int, float
-_FILES = ("data", "r-script", "port", "against", "baseline", "out")
+_FILES = ("data", "r-script", "port", "against", "record", "recorded", "baseline", "out")
 _OPTIONS: dict[str, tuple[type, ...]] = {  # named as on the command line
     **dict.fromkeys(
         (*_FILES, "target", "formula", "method", "decimal", "encoding", "object"), (str,)

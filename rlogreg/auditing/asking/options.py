@@ -2,22 +2,29 @@
 
 from __future__ import annotations
 
+import json
 import shlex
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from rlogreg.auditing.cases import calls
 from rlogreg.auditing.sides.observation import FUNCTIONS
 from rlogreg.errors import InputError, listing
 from rlogreg.files.tables.analysis import Analysis
 from rlogreg.files.tables.options import TableOptions
+from rlogreg.model import labels
+from rlogreg.model.inputs import as_lambda
 from rlogreg.model.optim_call import OptimCall
 from rlogreg.numerics.optimisers.call import Method
 
 EXAMPLES = 450
 _MOST_EXAMPLES = 1_000_000
+_FILES = ("data", "r_script", "port", "against", "config", "record", "recorded")
+_AS_GIVEN = ("Lambda", "positive", "examples", "seed", "public_data", "timeout")
 
 
 @dataclass(frozen=True)
@@ -33,10 +40,30 @@ class Options:
     port: Path | None
     against: Path | None
     config: Path | None
+    record: Path | None
+    recorded: Path | None
     examples: int | None
     seed: int
     public_data: bool
     timeout: float
+
+    @classmethod
+    def of(cls, given: Mapping[str, Any]) -> Options:
+        """From all the arguments of `audit`."""
+        if not isinstance(scale := given["scale"], bool | np.bool_):
+            raise InputError(f"scale must be True or False, not {scale!r:.60}")
+        chosen = given["features"] or (), given["drop"] or ()
+        plain = {name: given[name] for name in _AS_GIVEN}
+        plain |= {name: None if given[name] is None else Path(given[name]) for name in _FILES}
+        return cls(
+            reading=TableOptions(*(given[name] for name in TableOptions._fields)),
+            analysis=Analysis(given["target"], *chosen, given["formula"], bool(scale)),
+            call=OptimCall.of(
+                *(given[name] for name in ("method", "control", "start", "gradient"))
+            ),
+            r_function=dict(given["r_function"] or {}),
+            **plain,
+        )
 
     def __post_init__(self) -> None:
         self._check_data()
@@ -55,8 +82,27 @@ class Options:
 
     @property
     def files(self) -> list[Path]:
-        named = self.data, self.r_script, self.port, self.against, self.config
+        named = self.data, self.r_script, self.port, self.against, self.config, self.recorded
         return [path for path in named if path]
+
+    def asked_of_r(self) -> dict[str, Any]:
+        """Those keywords of `audit` that decide what R is asked, as JSON has them."""
+        positive = self.positive
+        keywords = {
+            **self.analysis._asdict(),
+            **self.reading._asdict(),
+            **vars(self.call),
+            "Lambda": None if self.Lambda is None else as_lambda(self.Lambda),
+            "positive": None
+            if positive is None
+            else labels.spell(labels.from_values([positive]))[0],
+            "r_function": self.r_function,
+            "examples": self.case_count or None,
+            "seed": self.seed,
+            "public_data": bool(self.public_data),
+        }
+        plain: dict[str, Any] = json.loads(json.dumps(keywords, default=lambda each: each.tolist()))
+        return plain
 
     def command(self, script: Path | None, positive: str | None) -> str:
         """With the script that was chosen, unless it is our own, and the class as R spells it."""
@@ -73,8 +119,8 @@ class Options:
             words += self.reading.as_words()
         words += calls.as_options(self.call)
         files = {"r-script": script, "port": self.port, "against": self.against}
-        for flag, path in {**files, "config": self.config}.items():
-            words += [f"--{flag}", path.name] if path else []
+        for flag, path in {**files, "recorded": self.recorded, "config": self.config}.items():
+            words += [f"--{flag}", path.absolute().name] if path else []
         for pair in self.r_function.items():
             words += ["--r-function", "=".join(pair)]
         words += ["--examples", self.case_count, "--seed", self.seed] if self.case_count else []
@@ -113,6 +159,8 @@ class Options:
                 "--against judges a saved result alone; leave out --r-script, --examples and "
                 "--public-data"
             )
+        if self.against and (self.record or self.recorded):
+            raise InputError("--against judges a saved result; leave out --record and --recorded")
         if unknown := [name for name in self.r_function if name not in FUNCTIONS]:
             raise InputError(
                 f"--r-function takes USUAL=YOURS, where USUAL is one of {listing(FUNCTIONS)}, not "

@@ -44,7 +44,9 @@ class Sources:
     def of(self, code: Code) -> Source | None:
         if code.path is None:
             return None
-        file, *helpers = map(self._fingerprint, (code.path, *code.helpers))
+        paths = code.path, *code.helpers
+        known = [File(name=p.name, sha256=d) for p, d in zip(paths, code.digests, strict=False)]
+        file, *helpers = known or map(self._fingerprint, paths)
         return {**file, "helpers": helpers, "functions": dict(code.functions)}
 
 

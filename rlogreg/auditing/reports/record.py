@@ -36,6 +36,10 @@ class Script(Source):
     is_bundled: bool
 
 
+class Recorded(File):
+    created: str
+
+
 class DataFile(File):
     target: str
     features: list[str]
@@ -249,6 +253,7 @@ class Findings(TypedDict):
 
     script: Script | None
     saved_result: File | None
+    recording: Recorded | None
     port: Source | None
     """None for rlogreg itself."""
     config: File | None

@@ -30,6 +30,16 @@ class Code(NamedTuple):
     """Whole sentences on why its functions may not be what they are for its owners."""
     standalone: str = ""
     """Text that defines its functions without any other file."""
+    digests: tuple[str, ...] = ()
+    """The SHA-256 of the file and of each helper, if they are known from a recording."""
+
+
+class Origin(NamedTuple):
+    """The recording or the export that R's replies come from."""
+
+    name: str
+    sha256: str
+    created: str
 
 
 class Unrun(NamedTuple):
@@ -66,6 +76,14 @@ class RSide(Protocol):
     build: RBuild
     takes_call: bool
     """Whether a case's call of optim replaces the script's. A user's script keeps its own."""
+    origin: Origin | None
+    """None for a live R."""
+
+    def cases(self, count: int, seed: int) -> list[Case]:
+        """The generated cases."""
+
+    def can_observe(self, case: Case) -> bool:
+        """A recording has only the cases that were recorded."""
 
     def observe(self, case: Case, fits: int | None = None) -> Observation:
         """As on the Python side. `fits` is their number, where the case cannot count them."""
@@ -75,6 +93,9 @@ class RSide(Protocol):
 
     def unrun(self) -> list[Unrun]:
         """What no case so far has reached in the script's functions, or in those they call."""
+
+    def observe_table(self, case: Case) -> Observation:
+        """With X and y from the table that `read` was given last, and the rest from the case."""
 
     def public_data(self, name: str) -> tuple[Floats, Any]:
         """The features and labels of one of PUBLIC_DATA."""

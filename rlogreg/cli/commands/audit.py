@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shlex
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -9,7 +10,7 @@ from typing import Any
 from rlogreg.auditing.judging.verdicts import SAME_OBJECTIVE
 from rlogreg.auditing.reports.record import Record, parts_of
 from rlogreg.auditing.reports.wording import convergence, coverage, criteria, sentences
-from rlogreg.auditing.run import audit
+from rlogreg.auditing.run import audit, export_audit
 from rlogreg.cli import terminal
 from rlogreg.errors import printable
 
@@ -27,11 +28,32 @@ def run(out: Path, **arguments: Any) -> bool:
     lines = [
         "",
         *_details(report.record),
+        *_on_recording(report.record, arguments.get("record")),
         *(f"Reproduce with {out / name}" for name in report.scripts),
         f"Reports: {out / 'report.html'}, report.md and report.json",
     ]
     print("\n".join(map(printable, lines)))
     return report.passed
+
+
+@terminal.showing_warnings()
+def run_export(folder: Path, **arguments: Any) -> None:
+    export_audit(folder, **arguments)
+    lines = [
+        f"Exported to {folder}, with a copy of the script"
+        + (" and of your whole table." if (folder / "data").is_dir() else "."),
+        "On the machine with R, in that folder: Rscript run.R",
+        f"Then, here: rlogreg audit --recorded {shlex.quote(str(folder))}",
+    ]
+    print("\n".join(map(printable, lines)))
+
+
+def _on_recording(record: Record, file: Path | str | None) -> Iterator[str]:
+    if kept := record["recording"]:
+        yield f"R was not run: its replies are those in {kept['name']}, of {kept['created']}."
+    if file:
+        holds = " It holds every value of your table that the fit uses." if record["data"] else ""
+        yield f"Recorded in {file}.{holds}"
 
 
 def _details(record: Record) -> Iterator[str]:

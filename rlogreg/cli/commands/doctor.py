@@ -27,12 +27,12 @@ def run() -> bool:
         "rlogreg",
         f"{host['rlogreg']} on Python {host['python']}, {host['platform']}, {host['c_library']}",
     )
-    stamp, judgements = vectors.check()
+    build, judgements = vectors.check()
     odd = [judgement for judgement in judgements if judgement.verdict != IDENTICAL]
     _say(
         "Recorded vectors",
         f"{'FAIL' if odd else 'pass'}: {len(judgements) - len(odd)} of {len(judgements)} identical "
-        f"to R {stamp['version']} on {stamp['platform']}",
+        f"to R {build.version} on {build.platform}",
     )
     if odd:
         _say("First failure", str(odd[0])[:400])

@@ -28,8 +28,14 @@ def scope(record: Record) -> Iterator[Block]:
             if script["is_bundled"]
             else "a script supplied for this audit"
         )
+        kept = record["recording"]
+        who = (
+            f"R's replies are those in {kept['name']}, of {kept['created']}. R"
+            if kept
+            else "A live R"
+        )
         yield Text(
-            f"A live R ran {script['name']}, {whose}. As far as both sides have them, "
+            f"{who} ran {script['name']}, {whose}. As far as both sides have them, "
             "CostFunction and GradFunction were called at one theta per case, and TrainLogisticReg "
             "or OneVsAllFunction then ran with a wrong global m (the number of rows) in place, "
             "while the script's own calls of optim were recorded. Every element was compared."
@@ -130,7 +136,7 @@ def provenance(record: Record) -> Iterator[Block]:
     yield Heading("Provenance")
     sources = [source for source in (record["script"], record["port"]) if source]
     files = [file for source in sources for file in (source, *source["helpers"])]
-    others = record["saved_result"], record["data"], record["config"]
+    others = record["saved_result"], record["recording"], record["data"], record["config"]
     rows = [
         ["SHA-256 of rlogreg's source", record["environment"]["source_sha256"]],
         *([f"SHA-256 of {file['name']}", file["sha256"]] for file in (*files, *others) if file),

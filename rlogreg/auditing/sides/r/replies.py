@@ -13,10 +13,12 @@ from rlogreg.auditing.sides import optim_failures
 from rlogreg.auditing.sides.interfaces import Code, Unrun
 from rlogreg.auditing.sides.observation import Observation, Path, Reading, ResultNames
 from rlogreg.auditing.sides.seen_call import SeenCall
+from rlogreg.parity.r_build import RBuild
 from rlogreg.rlang.conversion import to_python
 from rlogreg.rlang.values import RValue
 
-_HEAD = 6  # single numbers at the start of a run
+HEAD = 6  # single numbers at the start of a run
+POINTS_DIGEST = "points"  # the attribute that stands for a run's points in a recording
 
 
 def parts_of(value: RValue) -> dict[str, RValue]:
@@ -31,6 +33,10 @@ def _texts(value: RValue) -> tuple[str, ...]:
 
 def _singles(value: RValue) -> dict[str, Any]:
     return {name: to_python(part) for name, part in parts_of(value).items()}
+
+
+def as_build(reply: RValue) -> RBuild:
+    return RBuild.of(to_python(reply))
 
 
 def as_code(reply: RValue, script: FilePath) -> Code:
@@ -74,7 +80,10 @@ def as_reading(reply: RValue) -> Reading:
 def as_observation(reply: RValue) -> Observation:
     parts = parts_of(reply)
     error = parts["error"].data[0] if "error" in parts else ""
-    paths = [_as_path(run.data) for run in parts["runs"].data]
+    paths = [
+        as_path(run.data, has_points=POINTS_DIGEST not in run.attributes)
+        for run in parts["runs"].data
+    ]
     has_given_up = bool(paths) and math.isnan(paths[-1].code)
     if failure := optim_failures.of_r(error) if has_given_up else "":
         paths[-1] = paths[-1]._replace(failure=failure)
@@ -116,15 +125,16 @@ def _as_seen_call(distinct: list[RValue]) -> SeenCall | None:
     )
 
 
-def _as_path(flat: Floats) -> Path:
+def as_path(flat: Floats, *, has_points: bool = True) -> Path:
     """Each optim call arrives as one flat vector, which is quick to bring over."""
-    head, body = flat[:_HEAD], flat[_HEAD:]
+    head, body = flat[:HEAD], flat[HEAD:]
     parameters, evaluations, value, cost_calls, gradient_calls, code = head.tolist()
     n, calls = int(parameters), int(evaluations)
-    par, kinds, points, results = np.split(body, np.cumsum([n, calls, calls * n]))
+    kept = calls if has_points else 0
+    par, kinds, points, results = np.split(body, np.cumsum([n, calls, kept * n]))
     costs, gradients = np.split(results, [calls - int(kinds.sum())])
     if len(gradients) % n:  # optim stopped at a gradient of the wrong length
         gradients = np.full(n * int(kinds.sum()), np.nan)
     counts = cost_calls, math.nan if math.isnan(gradient_calls) else gradient_calls
-    points, gradients = points.reshape(calls, n), gradients.reshape(-1, n)
+    points, gradients = points.reshape(kept, n), gradients.reshape(-1, n)
     return Path(kinds > 0, points, costs, gradients, par, value, counts, code)

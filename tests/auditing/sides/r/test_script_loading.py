@@ -9,8 +9,9 @@ from helpers import assert_same_bits, edited_script
 
 from rlogreg.auditing.cases.case import Case
 from rlogreg.auditing.cases.departures import plain_case
+from rlogreg.auditing.sides.r.questions import HARNESS
 from rlogreg.auditing.sides.r.scripts import bundled_script
-from rlogreg.auditing.sides.r.side import HARNESS, LiveR
+from rlogreg.auditing.sides.r.side import LiveR
 from rlogreg.model.optim_call import ORIGINAL
 from rlogreg.parity import RError
 from rlogreg.parity.locating import find_r

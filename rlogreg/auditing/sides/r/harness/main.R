@@ -13,7 +13,7 @@ local(envir = new.env(parent = baseenv()), {
   watch_sourcing()
   watch_optim()
 
-  functions <- original <- NULL
+  functions <- original <- table <- NULL
   own_names <- function() lapply(functions, `[[`, "name")
 
   doubts <- function() {
@@ -50,12 +50,18 @@ local(envir = new.env(parent = baseenv()), {
       functions <<- uncompiled(callables(match_functions(renamed, how_to_rename), globalenv()))
       uncompiled(describe())
     },
+    .rlogreg_build = function(code) eval(parse(text = code, keep.source = FALSE), baseenv()),
     .rlogreg_observe = observe,
+    .rlogreg_observe_table = function(case) {
+      X <- table$X
+      storage.mode(X) <- table$storage
+      observe(c(case, list(X = X, features = table$r_names, y = if (case$is_one_vs_all) table$y else table$is_positive)))
+    },
     .rlogreg_observe_original = function(case) with_first_options(observe_with(original$functions, original$home, case)),
     .rlogreg_forget_runs = function() forget_ticks(),
     .rlogreg_unrun = function() uncompiled(unrun_sites(unlist(own_names()))),
     .rlogreg_public_data = public_data,
-    .rlogreg_read = read_table
+    .rlogreg_read = function(...) table <<- read_table(...)
   )))
   NULL
 })
