@@ -16,6 +16,7 @@ from rlogreg.arrays import Floats
 from rlogreg.errors import InputError, OptimError
 from rlogreg.model import inputs, limits
 from rlogreg.model.optim_call import OptimCall
+from rlogreg.numerics.arithmetic.builds import REFERENCE, Arithmetic
 from rlogreg.numerics.optimisers.call import Method
 from rlogreg.numerics.optimisers.result import Status
 from rlogreg.numerics.optimisers.scaled_objective import ScaledObjective
@@ -123,6 +124,20 @@ def optim(
     for name, bound in (("lower", lower), ("upper", upper)):
         if bound is not None and not np.isinf(inputs.as_vector(bound, name)).all():
             raise InputError(f'{name} is not ported: it needs R\'s method "L-BFGS-B"')
+    return optim_in(REFERENCE, par, fn, gr, method, control, hessian, kwargs)
+
+
+def optim_in(
+    arithmetic: Arithmetic,
+    par: Any,
+    fn: Callable[..., Any],
+    gr: Callable[..., Any] | None,
+    method: str,
+    control: Mapping[str, Any] | None,
+    hessian: bool = False,
+    kwargs: dict[str, Any] | None = None,
+) -> OptimResult:
+    """`optim`, along the path of an R with this arithmetic."""
     form = _Form(par)
     given = OptimCall.of(method, control, form.start, gr is not None)
     call, n = given.in_full(len(form.start), "par"), len(form.start)
@@ -132,11 +147,11 @@ def optim(
         warnings.warn(
             "as in R, the default method is Nelder-Mead, which does not follow gr. For R's BFGS "
             'pass method="BFGS"; to silence this warning pass method="Nelder-Mead"',
-            stacklevel=2,
+            stacklevel=3,
         )
     if call.method is Method.NELDER_MEAD and n == 1 and given.control.get("warn.1d.NelderMead", 1):
         warnings.warn(
-            'Nelder-Mead is unreliable for one parameter; try method="BFGS"', stacklevel=2
+            'Nelder-Mead is unreliable for one parameter; try method="BFGS"', stacklevel=3
         )
 
     dressed = form.dressed
@@ -146,7 +161,7 @@ def optim(
         None if gradient is None else lambda x: form.as_gradient(gradient(dressed(x))),
     )
     with saturation_expected():
-        found = objective.minimise()
+        found = objective.minimise(arithmetic)
         if found.status is Status.START_NOT_FINITE:
             raise OptimError(f"{found.status.failure}: it gave {found.value}")
         if found.status.failure:
@@ -193,7 +208,7 @@ class _Form:
 
 
 def _bound(
-    function: Callable[..., Any], kwargs: dict[str, Any], role: str
+    function: Callable[..., Any], kwargs: dict[str, Any] | None, role: str
 ) -> Callable[[Floats], Any]:
     if not callable(function):
         raise InputError(f"{role} must be a function, not {function!r:.60}")

@@ -21,7 +21,9 @@ def load_or_compile(function: Callable[..., Any], jit: Callable[..., Any], signa
     # Numba names its files after the function, and watches only the function's own file. With
     # the digest in the name, a change to any callee is noticed too.
     _, folder, *_ = function.__module__.split(".")
-    label = f"{function.__name__}_{_digest(folder)}"
+    # A closure's variants get files of their own, so that none writes to another's.
+    variant = "".join(f"_{cell.cell_contents:d}" for cell in function.__closure__ or ())
+    label = f"{function.__name__}{variant}_{_digest(folder)}"
     function.__qualname__ = label
     dispatcher = jit(cache=True)(function)
     place, stem = (

@@ -43,6 +43,24 @@ def c_log(typing: Any, x: Any) -> Any:
 
 
 @intrinsic
+def product_plus(typing: Any, a: Any, b: Any, c: Any, is_fused: Any) -> Any:
+    """a * b + c, rounded once if the constant `is_fused` is true, and else twice.
+
+    A processor without the instruction gets the same result from the C library's fma.
+    """
+    if not isinstance(is_fused, types.BooleanLiteral):
+        return None  # Numba then tries again with the constant's value
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        a, b, c, _ = values
+        return (
+            builder.fma(a, b, c) if is_fused.literal_value else builder.fadd(builder.fmul(a, b), c)
+        )
+
+    return types.float64(types.float64, types.float64, types.float64, is_fused), emit
+
+
+@intrinsic
 def bits_of(typing: Any, x: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         return builder.bitcast(values[0], _WORD)

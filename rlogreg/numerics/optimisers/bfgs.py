@@ -16,7 +16,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rlogreg.arrays import Floats
+from rlogreg.numerics.arithmetic.builds import REFERENCE, Arithmetic
 from rlogreg.numerics.native.compiling import routine
+from rlogreg.numerics.native.intrinsics import product_plus
 from rlogreg.numerics.optimisers.result import Ending, Status
 
 _SUFFICIENT_FALL = 1e-4
@@ -55,66 +57,75 @@ def copy(source: Floats, target: Floats) -> None:
         target[i] = source[i]
 
 
-def aim(B: Floats, reset: bool, g: Floats, direction: Floats) -> float:
-    """direction = -B g, after making B the identity if asked. Returns the slope along it."""
-    n = len(g)
-    for i in range(n):
-        direction[i] = 0.0
-    for j in range(n):
-        if reset:
-            for i in range(n):
-                B[j, i] = 0.0
-            B[j, j] = 1.0
-        along = g[j]
-        for i in range(n):  # B is symmetric, so its row serves as its column
-            direction[i] -= B[j, i] * along
-    slope = 0.0
-    for i in range(n):
-        slope += direction[i] * g[i]
-    return slope
+def _steps(is_fused: bool) -> tuple[Callable[..., Any], ...]:
+    """The helpers whose roundings depend on the build of R."""
 
-
-def place(x: Floats, step: float, direction: Floats, trial: Floats) -> int:
-    """trial = x + step * direction. Says whether that is a move at all."""
-    outcome = STUCK
-    for i in range(len(x)):
-        trial[i] = x[i] + step * direction[i]
-        if not math.isfinite(trial[i]):
-            return OVERFLOWED
-        if 10.0 + trial[i] != 10.0 + x[i]:
-            outcome = MOVED
-    return outcome
-
-
-def learn(B: Floats, step: float, s: Floats, g: Floats, next_g: Floats, u: Floats) -> bool:
-    """Update B from the step along `s`, and make next_g the gradient. False if B must reset."""
-    n = len(s)
-    c = g  # the change of gradient, until the end
-    D = 0.0
-    for i in range(n):
-        s[i] *= step
-        c[i] = next_g[i] - g[i]
-        D += s[i] * c[i]
-        u[i] = 0.0
-    if D > 0.0:
+    def aim(B: Floats, reset: bool, g: Floats, direction: Floats) -> float:
+        """direction = -B g, after making B the identity if asked. Returns the slope along it."""
+        n = len(g)
+        for i in range(n):
+            direction[i] = 0.0
         for j in range(n):
-            along = c[j]
+            if reset:
+                for i in range(n):
+                    B[j, i] = 0.0
+                B[j, j] = 1.0
+            along = -g[j]
+            for i in range(n):  # B is symmetric, so its row serves as its column
+                direction[i] = product_plus(B[j, i], along, direction[i], is_fused)
+        slope = 0.0
+        for i in range(n):
+            slope = product_plus(direction[i], g[i], slope, is_fused)
+        return slope
+
+    def place(x: Floats, step: float, direction: Floats, trial: Floats) -> int:
+        """trial = x + step * direction. Says whether that is a move at all."""
+        outcome = STUCK
+        for i in range(len(x)):
+            trial[i] = product_plus(step, direction[i], x[i], is_fused)
+            if not math.isfinite(trial[i]):
+                return OVERFLOWED
+            if 10.0 + trial[i] != 10.0 + x[i]:
+                outcome = MOVED
+        return outcome
+
+    def highest_accepted(best: float, fall: float) -> float:
+        """The cost that a trial must reach, where the slope promises a change of `fall`."""
+        cost: float = product_plus(fall, _SUFFICIENT_FALL, best, is_fused)
+        return cost
+
+    def learn(B: Floats, step: float, s: Floats, g: Floats, next_g: Floats, u: Floats) -> bool:
+        """Update B from the step along `s`, and make next_g the gradient. False if B must reset."""
+        n = len(s)
+        c = g  # the change of gradient, until the end
+        D = 0.0
+        for i in range(n):
+            s[i] *= step
+            c[i] = next_g[i] - g[i]
+            D = product_plus(s[i], c[i], D, is_fused)
+            u[i] = 0.0
+        if D > 0.0:
+            for j in range(n):
+                along = c[j]
+                for i in range(n):
+                    u[i] = product_plus(B[j, i], along, u[i], is_fused)
+            k = 0.0
             for i in range(n):
-                u[i] += B[j, i] * along
-        k = 0.0
+                k = product_plus(u[i], c[i], k, is_fused)
+            k = 1.0 + k / D
+            for i in range(n):
+                row, s_i, u_i = B[i], s[i], u[i]
+                for j in range(n):  # above the diagonal, the mirror image's roundings
+                    below = j <= i
+                    s_a, s_b = (s_i, s[j]) if below else (s[j], s_i)
+                    u_a, u_b = (u_i, u[j]) if below else (u[j], u_i)
+                    change = product_plus(k * s_a, s_b, -(u_a * s_b), is_fused)
+                    row[j] += product_plus(-s_a, u_b, change, is_fused) / D
         for i in range(n):
-            k += u[i] * c[i]
-        k = 1.0 + k / D
-        for i in range(n):
-            row, s_i, u_i = B[i], s[i], u[i]
-            for j in range(n):  # above the diagonal, the mirror image's roundings
-                below = j <= i
-                s_a, s_b = (s_i, s[j]) if below else (s[j], s_i)
-                u_a, u_b = (u_i, u[j]) if below else (u[j], u_i)
-                row[j] += (k * s_a * s_b - u_a * s_b - s_a * u_b) / D
-    for i in range(n):
-        g[i] = next_g[i]
-    return D > 0.0
+            g[i] = next_g[i]
+        return D > 0.0
+
+    return aim, place, highest_accepted, learn
 
 
 def judge_change(last: Interval, best: Interval, reltol: float, abstol: float) -> tuple[bool, bool]:
@@ -132,6 +143,7 @@ def minimiser(
     gradient: Callable[[Any, Floats, Floats], None],
     proceed: Callable[[Any, int, float], bool],
     compiled: Callable[[Any], Any] = routine,
+    arithmetic: Arithmetic = REFERENCE,
 ) -> Callable[[Any, Space, int, float, float], Ending]:
     """Build the loop for one kind of objective. Each function takes the objective first.
 
@@ -140,7 +152,8 @@ def minimiser(
     gradient(x, out) fills `out`. proceed(gradients, cost) is told of each round and may cancel.
     `compiled` is applied to the helpers: `routine` if the loop will be compiled, else `Kernel`.
     """
-    _copy, _aim, _place, _learn, _judge = map(compiled, (copy, aim, place, learn, judge_change))
+    _copy, _judge = map(compiled, (copy, judge_change))
+    _aim, _place, _accepted, _learn = map(compiled, _steps(arithmetic.is_fused))
 
     def minimise(objective: Any, space: Space, maxit: int, reltol: float, abstol: float) -> Ending:
         x, trial, direction, g, next_g, scratch, best_point, last_point, B = space
@@ -173,15 +186,16 @@ def minimiser(
                     placed = _place(x, step, direction, trial)
                     if placed != MOVED:
                         break
-                    fall = slope * step * _SUFFICIENT_FALL
-                    last = bounds(objective, x, trial, step, best[HIGH] + fall)
+                    ceiling = floor = _accepted(best[HIGH], slope * step)
+                    if best[LOW] < best[HIGH]:
+                        floor = _accepted(best[LOW], slope * step)
+                    last = bounds(objective, x, trial, step, ceiling)
                     costs += 1
                     _copy(trial, last_point)
-                    if (
-                        last[LOW] <= best[HIGH] + fall and last[HIGH] > best[LOW] + fall
-                    ):  # a close call
+                    if last[LOW] <= ceiling and last[HIGH] > floor:  # a close call
                         best, last = settled(best, best_point), settled(last, last_point)
-                    if math.isfinite(last[HIGH]) and last[HIGH] <= best[LOW] + fall:
+                        floor = _accepted(best[LOW], slope * step)
+                    if math.isfinite(last[HIGH]) and last[HIGH] <= floor:
                         break
                     step *= _STEP_SHRINK
                 if placed == OVERFLOWED:

@@ -13,7 +13,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rlogreg.arrays import Floats
+from rlogreg.numerics.arithmetic.builds import REFERENCE, Arithmetic
 from rlogreg.numerics.native.compiling import routine
+from rlogreg.numerics.native.intrinsics import product_plus
 from rlogreg.numerics.optimisers.result import Ending, Status
 
 _INSTEAD_OF_INFINITY = 1e35
@@ -77,15 +79,6 @@ def find_centre(vertices: Floats, highest: int, centre: Floats) -> None:
         centre[i] /= len(centre)
 
 
-def mix(a: float, u: Floats, b: float, v: Floats, out: Floats) -> bool:
-    """out = a u + b v. Says whether that is finite."""
-    is_finite = True
-    for i in range(len(out)):
-        out[i] = a * u[i] + b * v[i]
-        is_finite &= math.isfinite(out[i])
-    return is_finite
-
-
 def copy_if_finite(source: Floats, target: Floats) -> bool:
     is_finite = True
     for i in range(len(source)):
@@ -94,21 +87,35 @@ def copy_if_finite(source: Floats, target: Floats) -> bool:
     return is_finite
 
 
-def shrink(vertices: Floats, lowest: int, beta: float) -> float:
-    """Draw the other vertices towards the lowest. Returns the simplex's new size."""
-    best, size = vertices[lowest], 0.0
-    for j in range(len(vertices)):
-        if j != lowest:
-            for i in range(len(best)):
-                vertices[j, i] = beta * (vertices[j, i] - best[i]) + best[i]
-                size += abs(vertices[j, i] - best[i])
-    return size
+def _steps(is_fused: bool) -> tuple[Callable[..., Any], ...]:
+    """The helpers whose roundings depend on the build of R."""
+
+    def mix(a: float, u: Floats, b: float, v: Floats, out: Floats) -> bool:
+        """out = a u + b v. Says whether that is finite."""
+        is_finite = True
+        for i in range(len(out)):
+            out[i] = product_plus(a, u[i], b * v[i], is_fused)
+            is_finite &= math.isfinite(out[i])
+        return is_finite
+
+    def shrink(vertices: Floats, lowest: int, beta: float) -> float:
+        """Draw the other vertices towards the lowest. Returns the simplex's new size."""
+        best, size = vertices[lowest], 0.0
+        for j in range(len(vertices)):
+            if j != lowest:
+                for i in range(len(best)):
+                    vertices[j, i] = product_plus(beta, vertices[j, i] - best[i], best[i], is_fused)
+                    size += abs(vertices[j, i] - best[i])
+        return size
+
+    return mix, shrink
 
 
 def minimiser(
     cost: Callable[[Any, Floats], float],
     proceed: Callable[[Any, int, int, float, float], bool],
     compiled: Callable[[Any], Any] = routine,
+    arithmetic: Arithmetic = REFERENCE,
 ) -> Callable[[Any, Space, int, float, float, float, float, float], Ending]:
     """Build the loop for one kind of objective. Each function takes the objective first.
 
@@ -116,8 +123,8 @@ def minimiser(
     STARTED it gets the first value and the step instead. `compiled` is applied to the helpers:
     `routine` if the loop will be compiled, else `Kernel`.
     """
-    helpers = build, extremes, find_centre, mix, copy_if_finite, shrink
-    _build, _extremes, _find_centre, _mix, _copy, _shrink = map(compiled, helpers)
+    helpers = build, extremes, find_centre, copy_if_finite, *_steps(arithmetic.is_fused)
+    _build, _extremes, _find_centre, _copy, _mix, _shrink = map(compiled, helpers)
 
     def minimise(
         objective: Any,

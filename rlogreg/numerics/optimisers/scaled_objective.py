@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable
 
 import numpy as np
 
 from rlogreg.arrays import Floats
+from rlogreg.numerics.arithmetic.builds import REFERENCE, Arithmetic
 from rlogreg.numerics.native.compiling import Kernel
 from rlogreg.numerics.optimisers import bfgs, nelder_mead
 from rlogreg.numerics.optimisers.call import Call, Method
 from rlogreg.numerics.optimisers.differences import DifferenceNotFinite, by_differences
-from rlogreg.numerics.optimisers.result import Result
+from rlogreg.numerics.optimisers.result import Ending, Result
 from rlogreg.numerics.optimisers.tracing import Tracer
 
 
@@ -25,14 +27,15 @@ class ScaledObjective:
         self.fnscale, self.parscale, self.ndeps = call.fnscale, call.parscale, call.ndeps
         self._tracer = Tracer(call) if call.report_every else None
 
-    def minimise(self) -> Result:
+    def minimise(self, arithmetic: Arithmetic = REFERENCE) -> Result:
         call, start = self.call, self.call.start / self.parscale
         if call.method is Method.BFGS:
             space = bfgs.new_space(start)
-            x, ending = space.x, _by_bfgs(self, space, *call.limits)
+            x, ending = space.x, _by_bfgs(arithmetic)(self, space, *call.limits)
         else:
             simplex = nelder_mead.new_space(start)
-            x, ending = simplex.x, _by_nelder_mead(self, simplex, *call.limits, *call.factors)
+            loop = _by_nelder_mead(arithmetic)
+            x, ending = simplex.x, loop(self, simplex, *call.limits, *call.factors)
         found = Result.of(call, x, ending)
         if self._tracer and not found.status.failure:
             self._tracer.end(ending)
@@ -80,13 +83,22 @@ class ScaledObjective:
 
 
 _differences = by_differences(ScaledObjective._cost)
-_by_bfgs = bfgs.minimiser(
-    ScaledObjective._bounds,
-    ScaledObjective._cost,
-    ScaledObjective._gradient,
-    ScaledObjective._bfgs_round,
-    Kernel,
-)
-_by_nelder_mead = nelder_mead.minimiser(
-    ScaledObjective._cost, ScaledObjective._simplex_round, Kernel
-)
+
+
+@functools.cache
+def _by_bfgs(arithmetic: Arithmetic) -> Callable[..., Ending]:
+    return bfgs.minimiser(
+        ScaledObjective._bounds,
+        ScaledObjective._cost,
+        ScaledObjective._gradient,
+        ScaledObjective._bfgs_round,
+        Kernel,
+        arithmetic,
+    )
+
+
+@functools.cache
+def _by_nelder_mead(arithmetic: Arithmetic) -> Callable[..., Ending]:
+    return nelder_mead.minimiser(
+        ScaledObjective._cost, ScaledObjective._simplex_round, Kernel, arithmetic
+    )

@@ -3,6 +3,7 @@ import math
 import numpy as np
 import pytest
 
+from rlogreg.numerics.native.compiling import Kernel
 from rlogreg.numerics.optimisers import bfgs
 from rlogreg.numerics.optimisers.call import RELTOL
 
@@ -19,6 +20,6 @@ def test_the_loop_takes_the_same_path_however_wide_the_intervals(random, doubt):
         value = cost(None, trial)
         return max(0, value - doubt * random.random()), value + doubt * random.random()
 
-    minimise = bfgs.minimiser(blurred, cost, gradient, lambda *_: True, lambda helper: helper)
+    minimise = bfgs.minimiser(blurred, cost, gradient, lambda *_: True, Kernel)
     result = minimise(None, bfgs.new_space(np.array([-1.2, 1])), 100, RELTOL, -math.inf)
     assert result[1:3] == (110, 43)  # as R's manual has it
