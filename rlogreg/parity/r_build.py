@@ -6,7 +6,11 @@ from dataclasses import dataclass
 from pathlib import Path, PurePath
 from typing import Any
 
+from rlogreg.numerics.arithmetic.builds import ARM64, REFERENCE, Arithmetic
 from rlogreg.parity.session import RSession
+
+PROBE = Path(__file__).with_name("build.R")
+_ARITHMETICS = {"plain": REFERENCE, "fused": ARM64}
 
 
 @dataclass(frozen=True)
@@ -17,6 +21,13 @@ class RBuild:
     long_double_bits: int
     """Of the significand."""
     probes: dict[str, bool]
+    optim_rounding: str = "unknown"
+    """Or else "plain" or "fused"."""
+
+    @property
+    def optim_arithmetic(self) -> Arithmetic | None:
+        """The one in which our optimisers take this R's path, if there is one."""
+        return _ARITHMETICS.get(self.optim_rounding)
 
     @property
     def is_reference(self) -> bool:
@@ -32,4 +43,4 @@ class RBuild:
 
 
 def probe(session: RSession) -> RBuild:
-    return RBuild.of(session.eval(Path(__file__).with_name("build.R").read_text()))
+    return RBuild.of(session.eval(PROBE.read_text()))

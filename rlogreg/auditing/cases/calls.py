@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 
 from rlogreg.arrays import Floats
-from rlogreg.faces.optim import OptimResult, optim
+from rlogreg.faces.optim import OptimResult, optim_in
 from rlogreg.model.optim_call import ORIGINAL, OptimCall, Setting
+from rlogreg.numerics.arithmetic.builds import REFERENCE, Arithmetic
 from rlogreg.numerics.optimisers.call import RELTOL, Method
 
 _SHOWN_VALUES = 10
@@ -59,10 +60,15 @@ def per_coefficient(call: OptimCall) -> list[str]:
 
 
 def minimise(
-    call: OptimCall, n: int, cost: Callable[[Floats], Any], gradient: Callable[[Floats], Floats]
+    call: OptimCall,
+    n: int,
+    cost: Callable[[Floats], Any],
+    gradient: Callable[[Floats], Floats],
+    arithmetic: Arithmetic = REFERENCE,
 ) -> OptimResult:
     """Make the call with the port's optim, for n coefficients and without printing."""
-    return optim(
+    return optim_in(
+        arithmetic,
         call.in_full(n, "theta").start,
         cost,
         gradient if call.gradient else None,

@@ -203,6 +203,9 @@ def _unshared_error(pair: Pair) -> Finding:
     if not theirs.paths or any(side.error and not side.optim_failure for side in (ours, theirs)):
         return Finding(DIFFERENT, note="; ".join(notes), cause=cause)
     if objection := replay.objection_to_failure(pair.python, pair.case, ours, theirs, pair.limits):
-        return Finding(DIFFERENT, note="; ".join([*notes, objection]), cause=cause)
+        note = "; ".join([*notes, objection])
+        if objection == replay.UNKNOWN_ROUNDING:
+            return Finding(INCONCLUSIVE, note=note, cause=objection)
+        return Finding(DIFFERENT, note=note, cause=cause)
     cause = "rounding has led the two optimisers apart"
     return Finding(INCONCLUSIVE, note="; ".join([*notes, cause]), cause=cause, is_explained=True)

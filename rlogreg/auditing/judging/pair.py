@@ -196,7 +196,8 @@ class Pair:
             )
         if not objection:
             return _ROUNDING
-        return Finding(DIFFERENT, note=objection, cause=replay.as_cause(objection))
+        verdict = INCONCLUSIVE if objection == replay.UNKNOWN_ROUNDING else DIFFERENT
+        return Finding(verdict, note=objection, cause=replay.as_cause(objection))
 
     def _parting(self, k: int) -> str:
         if self._is_teams or k >= min(len(self.theirs.paths), self.case.fit_count):

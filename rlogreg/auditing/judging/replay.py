@@ -1,11 +1,13 @@
 """Decide whether rounding is all that separates two fits.
 
 It is, if our cost and gradient agree with R's at every point that R visited, our optimiser
-takes R's very path when it is fed R's values, and those same parts made our own fit.
+takes R's very path when it is fed R's values and rounds as that R's does, and those same parts,
+with their own roundings, made our own fit.
 """
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -18,12 +20,15 @@ from rlogreg.auditing.sides import optim_failures
 from rlogreg.auditing.sides.interfaces import PythonSide
 from rlogreg.auditing.sides.observation import Call, Observation, Path
 from rlogreg.errors import InputError
+from rlogreg.numerics.arithmetic.builds import REFERENCE, Arithmetic
 from rlogreg.parity import doubles
 from rlogreg.parity.doubles import are_same
 
 _CELLS_AT_ONCE = 2_000_000
 _ENDING = ("theta", "value", "counts", "code")
 NOT_ITS_OWN = "the port's fit is not what its own cost, gradient and optimiser give"
+UNKNOWN_ROUNDING = "this R's optim rounds in an unknown way, so its path cannot be replayed"
+"""The one objection that shows no fault. It is made only where there is no other."""
 
 
 class _LeftPath(Exception):
@@ -42,17 +47,20 @@ def objection(
             "the script's optimiser could not be watched, so rounding cannot be told from a fault"
         )
     shared = [q for q in _ENDING if q in ours.values and q in theirs.values]
-    for k in range(fits):
-        if all(are_same(ours.values[q][k], theirs.values[q][k]) for q in shared):
-            continue
+    apart = [
+        k
+        for k in range(fits)
+        if not all(are_same(ours.values[q][k], theirs.values[q][k]) for q in shared)
+    ]
+    for k in apart:
         if reason := objection_to_result(case, k, theirs):
             return reason
         # The quicker half first, because for another optimiser than R's it settles the matter.
         if not _ends_as(python.trace(case, k), ours, k):
             return NOT_ITS_OWN
-        if reason := _objection_to_path(python, case, k, theirs.paths[k], limits):
+        if reason := _objection_to_path(python, case, k, theirs, limits):
             return f"fit {k + 1}: {reason}"
-    return ""
+    return _doubt(case, theirs, apart)
 
 
 def objection_to_failure(
@@ -62,16 +70,16 @@ def objection_to_failure(
     made, fits = len(theirs.paths), case.fit_count
     if made > fits or (made < fits and not theirs.optim_failure):
         return f"the script made {made} optim calls that could be watched, for {fits} fits"
-    for k, path in enumerate(theirs.paths):
+    for k in range(made):
         reason = objection_to_result(case, k, theirs)
-        if reason := reason or _objection_to_path(python, case, k, path, limits):
+        if reason := reason or _objection_to_path(python, case, k, theirs, limits):
             return f"fit {k + 1}: {reason}"
     own = [python.trace(case, k) for k in range(fits)]
     if ours.optim_failure:
         is_own = any(path.failure == ours.optim_failure for path in own)
     else:
         is_own = all(_ends_as(path, ours, k) for k, path in enumerate(own))
-    return "" if is_own else NOT_ITS_OWN
+    return _doubt(case, theirs, range(made)) if is_own else NOT_ITS_OWN
 
 
 def as_cause(objection: str) -> str:
@@ -93,12 +101,21 @@ def objection_to_result(case: Case, k: int, theirs: Observation) -> str:
 
 
 def _objection_to_path(
-    python: PythonSide, case: Case, k: int, path: Path, limits: Tolerances
+    python: PythonSide, case: Case, k: int, theirs: Observation, limits: Tolerances
 ) -> str:
+    path, arithmetic = theirs.paths[k], theirs.optim_arithmetic
     everywhere = np.arange(len(path.points))
     if found := first_disagreement(python, case, k, path, everywhere, limits):
         return "the {} at R's call {} is outside the tolerance".format(*found)
-    return _optimiser_objection(case, path)
+    return "" if arithmetic is None else _optimiser_objection(case, path, arithmetic)
+
+
+def _doubt(case: Case, theirs: Observation, fits: Iterable[int]) -> str:
+    """An optim with unknown roundings may still have taken our optimiser's path."""
+    is_open = theirs.optim_arithmetic is None and any(
+        _optimiser_objection(case, theirs.paths[k], REFERENCE) for k in fits
+    )
+    return UNKNOWN_ROUNDING if is_open else ""
 
 
 def _ends_as(path: Path, side: Observation, k: int) -> bool:
@@ -132,7 +149,7 @@ def first_disagreement(
     return None
 
 
-def _optimiser_objection(case: Case, path: Path) -> str:
+def _optimiser_objection(case: Case, path: Path, arithmetic: Arithmetic) -> str:
     r_calls, done = path.calls(), 0
 
     def recalled(is_gradient: bool, x: Floats) -> Floats:
@@ -147,7 +164,11 @@ def _optimiser_objection(case: Case, path: Path) -> str:
 
     try:
         found = calls.minimise(
-            case.call, len(path.par), lambda x: recalled(False, x), lambda x: recalled(True, x)
+            case.call,
+            len(path.par),
+            lambda x: recalled(False, x),
+            lambda x: recalled(True, x),
+            arithmetic,
         )
         ours = found.par, found.value, calls.counts_of(found), found.convergence
         ends_alike = all(map(are_same, ours, (path.par, path.value, path.counts, path.code)))

@@ -22,15 +22,16 @@ from rlogreg.auditing.sides.r import replies
 from rlogreg.auditing.sides.r.replies import HEAD, POINTS_DIGEST
 from rlogreg.errors import InputError
 from rlogreg.model.optim_call import OptimCall
+from rlogreg.numerics.arithmetic.builds import REFERENCE, Arithmetic
 from rlogreg.rlang.values import RValue, characters
 
 
-def without_points(reply: RValue, call: OptimCall) -> RValue:
+def without_points(reply: RValue, call: OptimCall, arithmetic: Arithmetic | None) -> RValue:
     def thinned(run: RValue) -> RValue:
         if POINTS_DIGEST in run.attributes:
             return run
         path = replies.as_path(run.data)
-        if _digest(_retraced(path, call)) != (digest := _digest(path.points)):
+        if _digest(_retraced(path, call, arithmetic)) != (digest := _digest(path.points)):
             return run
         start = HEAD + len(path.par) + len(path.points)
         flat = np.delete(run.data, slice(start, start + path.points.size))
@@ -43,8 +44,11 @@ def without_points(reply: RValue, call: OptimCall) -> RValue:
 
 def with_points(seen: Observation, reply: RValue, call: OptimCall) -> Observation:
     digests = (run.text(POINTS_DIGEST) for run in replies.parts_of(reply)["runs"].data)
+    arithmetic = seen.optim_arithmetic
     paths = (
-        path._replace(points=_Points(path, call, digest)) if digest else path  # type: ignore[arg-type]
+        path._replace(points=_Points(path, call, arithmetic, digest))  # type: ignore[arg-type]
+        if digest
+        else path
         for path, digest in zip(seen.paths, digests, strict=True)
     )
     return replace(seen, paths=tuple(paths))
@@ -53,13 +57,15 @@ def with_points(seen: Observation, reply: RValue, call: OptimCall) -> Observatio
 class _Points:
     """Retraced at first use, which for a fit with R's bits never comes."""
 
-    def __init__(self, path: Path, call: OptimCall, digest: str) -> None:
-        self._path, self._call, self._digest = path, call, digest
+    def __init__(
+        self, path: Path, call: OptimCall, arithmetic: Arithmetic | None, digest: str
+    ) -> None:
+        self._path, self._call, self._arithmetic, self._digest = path, call, arithmetic, digest
 
     @cached_property
     def _values(self) -> Floats:
         """NaN if our optimiser no longer takes R's path, so that no replay can succeed."""
-        points = _retraced(self._path, self._call)
+        points = _retraced(self._path, self._call, self._arithmetic)
         is_rs = _digest(points) == self._digest
         return points if is_rs else np.full((len(self), len(self._path.par)), np.nan)
 
@@ -73,7 +79,7 @@ class _Points:
         return iter(self._values)
 
 
-def _retraced(path: Path, call: OptimCall) -> Floats:
+def _retraced(path: Path, call: OptimCall, arithmetic: Arithmetic | None) -> Floats:
     points: list[Floats] = []
     costs, gradients = iter(path.costs), iter(path.gradients)
 
@@ -84,7 +90,11 @@ def _retraced(path: Path, call: OptimCall) -> Floats:
 
     with suppress(StopIteration, InputError):
         calls.minimise(
-            call, len(path.par), lambda x: recalled(costs, x), lambda x: recalled(gradients, x)
+            call,
+            len(path.par),
+            lambda x: recalled(costs, x),
+            lambda x: recalled(gradients, x),
+            arithmetic or REFERENCE,
         )
     return np.array(points)
 

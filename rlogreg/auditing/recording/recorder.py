@@ -75,7 +75,7 @@ def finished(stamp: Stamp, answers: list[tuple[Question, RValue]], call: OptimCa
             parts = [
                 _without_folders(code) if code and part is code else part for part in reply.data
             ]
-            reply = points.without_points(reply._replace(data=parts), call)
+            reply = points.without_points(reply._replace(data=parts), call, build.optim_arithmetic)
         kept.append((question, reply))
     return Recording({**stamp, "r": dataclasses.asdict(build)}, kept)
 

@@ -11,6 +11,7 @@ import numpy as np
 from rlogreg.arrays import Floats, Integers
 from rlogreg.auditing.sides.seen_call import SeenCall
 from rlogreg.errors import InputError
+from rlogreg.numerics.arithmetic.builds import REFERENCE, Arithmetic
 
 
 class Call(NamedTuple):
@@ -81,6 +82,8 @@ class Observation:
     refusal: type[InputError] | None = None
     """The kind of that error, if it was raised on purpose."""
     paths: tuple[Path, ...] = ()
+    optim_arithmetic: Arithmetic | None = REFERENCE
+    """How the optimiser behind those paths rounds. None if in no way that is known."""
     stops: tuple[str, ...] = ()
     settings: SeenCall | None = None
     """Those of the optim call behind the last fit, if one was watched."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -50,7 +51,8 @@ class AnsweringR(ABC):
         return self._observed(questions.observe_table(case, takes_call=self.takes_call), case)
 
     def _observed(self, question: Question, case: Case, fits: int | None = None) -> Observation:
-        return replies.as_observation(self.answer(question, for_case(self.timeout, case, fits)))
+        seen = replies.as_observation(self.answer(question, for_case(self.timeout, case, fits)))
+        return replace(seen, optim_arithmetic=self.build.optim_arithmetic)
 
     def unrun(self) -> list[Unrun]:
         return replies.as_unrun(self.answer(questions.unrun(), max(self.timeout, TIMEOUT)))

@@ -39,7 +39,7 @@ class Question(NamedTuple):
 
 
 def build() -> Question:
-    return Question("build", {"code": Path(r_build.__file__).with_name("build.R").read_text()})
+    return Question("build", {"code": r_build.PROBE.read_text()})
 
 
 def load(script: str, original: str, renamed: Mapping[str, str]) -> Question:
