@@ -10,6 +10,7 @@ from pathlib import Path
 from rlogreg.errors import InputError, listing, option
 from rlogreg.files.r_files import compression, expanding, formats
 from rlogreg.files.r_files.grammar import Parser
+from rlogreg.files.r_files.strings import Decoder
 from rlogreg.rlang.values import RValue
 
 Test = Callable[[RValue], bool]
@@ -52,8 +53,16 @@ def read_one(
 
 def unserialize(content: bytes) -> RValue:
     """The object in bytes that are not compressed. Raises EOFError or ValueError for others."""
-    form, _ = formats.read_header(io.BufferedReader(io.BytesIO(content)))
-    return expanding.expand(Parser(form).only_object())
+    return expanding.expand(unserialize_plain(content))
+
+
+def unserialize_plain(content: bytes, native: str | None = None) -> RValue:
+    """Quicker, for a live R's format 2, which has no recipes and names no `native` encoding."""
+    buffer_size = min(len(content) + 1, compression.CHUNK)
+    form, _ = formats.read_header(io.BufferedReader(io.BytesIO(content), buffer_size))
+    form.decoder = Decoder(native or form.decoder.native, keeps_bytes=True)
+    form.may_compile = False
+    return Parser(form).whole_object()
 
 
 def _read(path: Path, name: str | None) -> dict[str | None, RValue]:

@@ -139,14 +139,14 @@ def expand(value: RValue) -> RValue:
 
 def _expand(value: RValue) -> RValue:
     if value.kind not in VECTORS:
-        return opaque(value.kind)
+        return value if value.kind == "handle" else opaque(value.kind)
     data = list(map(_expand, value.data)) if value.kind == "list" else _made(value.data)
     attributes = {name: _expand(part) for name, part in value.attributes.items()}
     made = RValue(value.kind, data, attributes)
-    return made if _is_sound(made) else _MALFORMED
+    return made if is_sound(made) else _MALFORMED
 
 
-def _is_sound(value: RValue) -> bool:
+def is_sound(value: RValue) -> bool:
     """R checks these when they are set, but not when it reads them."""
     kinds = {"class": "character", "names": "character", "dim": "integer", "dimnames": "list"}
     if any(part.kind != kinds.get(name, part.kind) for name, part in value.attributes.items()):

@@ -17,7 +17,7 @@ import numpy as np
 
 from rlogreg.errors import InputError
 from rlogreg.files.r_files.compression import CHUNK
-from rlogreg.files.r_files.strings import Batch, Decoder
+from rlogreg.files.r_files.strings import FEW, Batch, Decoder
 from rlogreg.rlang.conversion import NA
 from rlogreg.rlang.values import NA_INTEGER
 
@@ -32,6 +32,7 @@ class Format(ABC):
     def __init__(self, stream: io.BufferedReader[Any]) -> None:
         self._stream = stream
         self.decoder = Decoder("UTF-8")
+        self.may_compile = True
 
     @abstractmethod
     def integer(self) -> int: ...
@@ -105,12 +106,18 @@ class Binary(Format):
 
     def strings(self, count: int) -> Iterator[Sequence[str | None] | Batch]:
         self._strings_met += count
-        if self._strings_met < _WORTH_A_KERNEL or count < 1024 or self._order != ">":
+        if count < FEW or self._order != ">":
             yield from super().strings(count)
             return
+        has_kernel = self.may_compile and self._strings_met >= _WORTH_A_KERNEL and count >= 1024
         while count:
-            batch = Batch(self._stream.peek(), count)
-            self._stream.read(batch.bytes_used)
+            batch: Sequence[str | None] | Batch
+            if has_kernel:
+                batch = Batch(self._stream.peek(), count)
+                bytes_used = batch.bytes_used
+            else:
+                batch, bytes_used = self.decoder.split(self._stream.peek(), count)
+            self._stream.read(bytes_used)
             count -= len(batch)
             yield batch
             if count:  # the one that the buffer cut in two
@@ -203,3 +210,8 @@ def read_header(stream: io.BufferedReader[Any]) -> tuple[Format, bool]:
     if version == 3:
         form.decoder = Decoder(form.bytes(form.count()).decode("ascii", "replace"))
     return form, is_workspace
+
+
+def native_encoding(serialised: bytes) -> str:
+    """That of the R which wrote these bytes in format 3."""
+    return read_header(io.BufferedReader(io.BytesIO(serialised)))[0].decoder.native

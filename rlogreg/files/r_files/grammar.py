@@ -8,6 +8,7 @@ a step yields the step that reads a part, and is sent the result.
 from __future__ import annotations
 
 import math
+import sys
 from collections.abc import Generator, Iterator, Sequence
 from typing import Any, TypeAlias
 
@@ -18,7 +19,7 @@ from rlogreg.files.r_files.expanding import SKIPPED
 from rlogreg.files.r_files.formats import Format, altered
 from rlogreg.files.r_files.strings import Batch
 from rlogreg.model.limits import check_memory
-from rlogreg.rlang.values import NULL, RValue, opaque
+from rlogreg.rlang.values import NULL, HandleData, RValue, opaque
 
 Step: TypeAlias = Generator[Any, Any, Any]
 
@@ -29,7 +30,9 @@ _CELLS_WITH_ATTRIBUTES = (239, 240)
 _CELLS_IN_CODE = (PAIR, _CALL, *_CELLS_WITH_ATTRIBUTES)
 _CELLS = {PAIR: "pairlist", 3: "function", _PROMISE: "promise", _CALL: "call", 17: "dots"}
 _BUILT_IN = (7, 8)
-_KNOWN_BY_NAME = (247, 248, 249)  # what a hook of the writer's stands for, packages, namespaces
+HOOKED = 247  # strings that a hook of the writer's put in place of an object
+HANDLE_MARK = "rlogreg handle"
+_KNOWN_BY_NAME = (HOOKED, 248, 249)  # the others are packages and namespaces
 LIST = 19
 _LISTS = {LIST: "list", 20: "expression"}
 NUMBERS: dict[int, tuple[str, np.dtype[Any]]] = {
@@ -62,6 +65,10 @@ class Parser:
 
     def only_object(self) -> RValue:
         return self._run(self._item(0))
+
+    def whole_object(self) -> RValue:
+        """With its lists kept however deep they go."""
+        return self._run(self._item(-sys.maxsize))
 
     def workspace(self, name: str | None, allowance: int) -> Iterator[tuple[str, RValue]]:
         """The named object whole, and the others as far as `allowance` bytes go for them all."""
@@ -120,8 +127,8 @@ class Parser:
             return environment
         if code in _KNOWN_BY_NAME:
             form.integer()
-            yield self._pass_over(form.count())
-            return self._remember(opaque("environment"))
+            names = [form.string(form.integer()) or "" for _ in range(form.count())]
+            return self._remember(_known_by(names))
         # A vector without attributes is seldom the one wanted, so it is not kept on speculation.
         is_of_use = depth > 0 or flags & HAS_ATTRIBUTES or self._allowance == math.inf
         kind, data = yield from self._content(flags, depth if is_of_use else _DEEPEST)
@@ -223,7 +230,14 @@ class Parser:
 
 
 def _size(part: Sequence[str | None] | Batch) -> int:
-    return part.bytes_used if isinstance(part, Batch) else sum(len(text or "") for text in part)
+    return part.bytes_used if isinstance(part, Batch) else sum(map(len, filter(None, part)))
+
+
+def _known_by(names: list[str]) -> RValue:
+    if len(names) < 5 or names[0] != HANDLE_MARK:
+        return opaque("environment")
+    _, session, number, r_type, text, *classes = names
+    return RValue("handle", HandleData(session, int(number), r_type, tuple(classes), text), {})
 
 
 def _name(tag: RValue) -> str:

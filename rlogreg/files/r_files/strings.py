@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import codecs
 from collections.abc import Sequence
+from contextlib import suppress
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -11,6 +13,9 @@ import numpy as np
 from rlogreg.rlang.values import PackedTexts
 
 _BYTES, _LATIN_1, _UTF_8, _ASCII = 1 << 13, 1 << 14, 1 << 15, 1 << 18
+_STRING, _TYPE_AND_PARTS, HEAD_BYTES = 9, 0xFFF, 8
+FEW = 256
+"""Fewer strings than this are quicker one by one than as an array."""
 
 
 def _spell_bytes(error: Any) -> tuple[str, int]:
@@ -21,9 +26,30 @@ def _spell_bytes(error: Any) -> tuple[str, int]:
 codecs.register_error("rlogreg.as_r", _spell_bytes)
 
 
+class Undecoded(str):
+    """A string of R's that is no text. It reads as R spells it, and returns to R as it came."""
+
+    content: bytes
+    flags: int
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Undecoded) and vars(self) == vars(other)
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+    __hash__ = str.__hash__
+
+
+def words_at_each_byte(buffer: Any) -> Any:
+    """A view in which item i is the big-endian word that starts at byte i."""
+    return np.ndarray(max(len(buffer) - 3, 0), ">i4", buffer, strides=(1,))
+
+
 class Decoder:
-    def __init__(self, native: str) -> None:
+    def __init__(self, native: str, *, keeps_bytes: bool = False) -> None:
         """`native` is the encoding of the R that wrote the file, for strings without a mark."""
+        self.native, self._keeps_bytes = native, keeps_bytes
         try:
             b"a".decode(native, "rlogreg.as_r")
             name = codecs.lookup(native).name
@@ -32,10 +58,47 @@ class Decoder:
         self._native = {"ascii": "utf-8", "iso8859-1": "cp1252"}.get(name, name)
 
     def decode(self, content: bytes, flags: int) -> str:
-        if flags & (_ASCII | _UTF_8 | _BYTES):
-            return content.decode("utf-8", "rlogreg.as_r")
-        # R takes Latin-1 to mean Windows' superset of it.
-        return content.decode("cp1252" if flags & _LATIN_1 else self._native, "rlogreg.as_r")
+        if flags & _BYTES and self._keeps_bytes:
+            encoding = "ascii"
+        elif flags & (_ASCII | _UTF_8 | _BYTES):
+            encoding = "utf-8"
+        else:  # R takes Latin-1 to mean Windows' superset of it.
+            encoding = "cp1252" if flags & _LATIN_1 else self._native
+        try:
+            return content.decode(encoding)
+        except UnicodeError:
+            spelled = content.decode(encoding, "rlogreg.as_r")
+        if not self._keeps_bytes:
+            return spelled
+        kept = Undecoded(spelled)
+        kept.content, kept.flags = content, flags
+        return kept
+
+    def split(self, serialised: bytes, most: int) -> tuple[list[str | None], int]:
+        """Some of the strings at the start of big-endian bytes, and the bytes that they take."""
+        source, words = np.frombuffer(serialised, np.uint8), words_at_each_byte(serialised)
+        starts, ends = _find_strings(source, words, most)
+        if not len(starts):
+            return [], 0
+        flags, is_na = words[starts], words[starts + 4] < 0
+        is_kept = np.ones(ends[-1], bool)
+        for offset in range(1, HEAD_BYTES):  # the first byte is zero, and stays as a separator
+            is_kept[starts + offset] = False
+        content = source[: ends[-1]][is_kept][1:].tobytes()
+        if content.count(0) != len(starts) - 1:
+            return [], 0
+        texts: list[Any] = []
+        if (self._is_utf_8(flags) & (flags & _BYTES == 0) | is_na).all():
+            with suppress(UnicodeError):
+                texts = content.decode().split("\0")
+        texts = texts or list(map(self.decode, content.split(b"\0"), flags.tolist()))
+        for position in np.flatnonzero(is_na).tolist():
+            texts[position] = None
+        return texts, int(ends[-1])
+
+    def _is_utf_8(self, flags: Any) -> Any:
+        is_marked = flags & (_ASCII | _UTF_8 | _BYTES) != 0
+        return is_marked | (flags & _LATIN_1 == 0) if self._native == "utf-8" else is_marked
 
     def pack(self, batch: Batch) -> Any:
         """The batch as a pyarrow array, without a Python string for each if all are UTF-8."""
@@ -44,10 +107,7 @@ class Decoder:
         is_present = pa.py_buffer(np.packbits(batch.flags >= 0, bitorder="little"))
         buffers = [is_present, pa.py_buffer(batch.offsets), pa.py_buffer(batch.content)]
         contents = pa.Array.from_buffers(pa.large_binary(), len(batch), buffers)
-        is_utf_8 = batch.flags & (_ASCII | _UTF_8 | _BYTES) != 0
-        if self._native == "utf-8":
-            is_utf_8 |= batch.flags & _LATIN_1 == 0
-        if is_utf_8.all():
+        if self._is_utf_8(batch.flags).all():
             try:
                 return contents.cast(pa.large_string())
             except pa.ArrowInvalid:
@@ -58,7 +118,7 @@ class Decoder:
 
     def join(self, parts: list[Sequence[str | None] | Batch]) -> Sequence[str | None]:
         if not any(isinstance(part, Batch) for part in parts):
-            return [text for part in parts for text in part]  # type: ignore[union-attr]
+            return list(chain.from_iterable(parts))  # type: ignore[arg-type]
         import pyarrow as pa
 
         arrays = [
@@ -66,6 +126,19 @@ class Decoder:
             for part in parts
         ]
         return PackedTexts(pa.concat_arrays(arrays))
+
+
+def _find_strings(source: Any, words: Any, most: int) -> tuple[Any, Any]:
+    """Guesses where strings start, and keeps the guesses for as long as each follows the last."""
+    starts = np.flatnonzero(source[3:-4] == _STRING)
+    flags, lengths = words[starts], words[starts + 4].astype(np.int64)
+    ends = starts + HEAD_BYTES + np.maximum(lengths, 0)
+    is_string = (flags & _TYPE_AND_PARTS == _STRING) & (source[starts] == 0)
+    is_whole = is_string & (lengths >= -1) & (ends <= len(source))
+    starts, ends = starts[is_whole][:most], ends[is_whole][:most]
+    gaps = np.flatnonzero(starts != np.append(0, ends)[:-1])
+    count = gaps[0] if len(gaps) else len(starts)
+    return starts[:count], ends[:count]
 
 
 class Batch:
