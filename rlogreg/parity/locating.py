@@ -1,11 +1,8 @@
-"""Find R and rpy2, or say how to get them."""
+"""Find R, or say how to get it."""
 
 from __future__ import annotations
 
 import os
-import shlex
-import shutil
-import sys
 from importlib import metadata
 from pathlib import Path
 
@@ -18,20 +15,33 @@ INSTALL_R = (
 
 
 class RUnavailableError(RlogregError):
-    """R or rpy2 is missing, or the two do not fit."""
+    """R is missing, or does not start."""
 
 
 def find_r() -> Path:
-    """R's front-end script: the one in R_HOME if that is set, else the one on the PATH."""
+    """R's front end: the one in R_HOME if that is set, else the one on the PATH."""
     if home := os.environ.get("R_HOME"):
-        if found := shutil.which("R", path=str(Path(home, "bin"))):
-            return Path(found)
+        if found := _program("R", Path(home, "bin"), Path(home, "bin", "x64")):
+            return found
         raise RUnavailableError(
             f"R was not found in R_HOME, {home}. Run `unset R_HOME`. No R? {INSTALL_R}"
         )
-    if found := shutil.which("R"):
-        return Path(found)
+    if found := _program("R", *map(Path, os.get_exec_path())):
+        return found
     raise RUnavailableError(f"R was not found. {INSTALL_R}")
+
+
+def find_rscript(r: Path) -> Path:
+    """The Rscript that belongs to this R, which the first on the PATH may not."""
+    if found := _program("Rscript", r.resolve().parent, r.parent):
+        return found
+    raise RUnavailableError(f"there is no Rscript beside {r}. Is R whole? {INSTALL_R}")
+
+
+def _program(name: str, *folders: Path) -> Path | None:
+    # Not shutil.which, which on Windows looks in the working directory first.
+    paths = (folder / f"{name}{ending}" for folder in folders for ending in ("", ".exe"))
+    return next((path for path in paths if os.path.isfile(path) and os.access(path, os.X_OK)), None)
 
 
 def installed_version(package: str) -> str | None:
@@ -39,12 +49,3 @@ def installed_version(package: str) -> str | None:
         return metadata.version(package)
     except metadata.PackageNotFoundError:
         return None
-
-
-def rpy2_command() -> str:
-    """In ABI mode rpy2 needs no R headers and is not tied to one R."""
-    python = shlex.quote(sys.executable)
-    return (
-        f"{python} -m pip uninstall -y rpy2 rpy2-rinterface rpy2-robjects; "
-        f"RPY2_CFFI_MODE=ABI {python} -m pip install rpy2==3.5.17"
-    )

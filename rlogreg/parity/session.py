@@ -2,29 +2,19 @@
 
 from __future__ import annotations
 
-import contextlib
 import functools
-import os
-import shutil
-import signal
-import subprocess
-import sys
-import tempfile
 import threading
-import weakref
 from collections.abc import Callable
-from importlib.util import find_spec
-from multiprocessing import Pipe
 from os import PathLike
 from pathlib import Path
 from typing import Any, Self
 
 from rlogreg.errors import InputError, RlogregError
-from rlogreg.parity.locating import RUnavailableError, find_r, installed_version, rpy2_command
+from rlogreg.files.r_files import serialize, unserialize_plain
+from rlogreg.parity.hosting import routes
+from rlogreg.parity.hosting.host import EndedError
 from rlogreg.rlang.conversion import from_python, to_python
 from rlogreg.rlang.values import RValue, characters
-
-_STARTUP_SECONDS = 120
 
 
 class RError(RlogregError):
@@ -52,7 +42,7 @@ class RSession:
         self.output: list[str] = []
         self.warnings: list[str] = []
         self._lock = threading.Lock()
-        self._start()
+        self._host = routes.start()
         if script is not None:
             try:
                 self.source(script)
@@ -113,7 +103,7 @@ class RSession:
             The value of the last one, converted to Python. A function counts as None.
         """
         value = self._request("evaluating code", "eval", code)
-        return None if value.data is None else to_python(value)
+        return None if value.kind == "handle" and value.data.type == "closure" else to_python(value)
 
     def assign(self, name: str, value: Any) -> None:
         """Set a variable in R's global environment.
@@ -143,11 +133,16 @@ class RSession:
     @property
     def is_alive(self) -> bool:
         """False once the session has been closed, or R has crashed or timed out."""
-        return self._finish.alive
+        return self._host.close.alive
+
+    @property
+    def route(self) -> str:
+        """How R is run: "rpy2" or "Rscript"."""
+        return self._host.route
 
     def close(self) -> None:
         """End R, and every process that it started."""
-        self._finish()
+        self._host.close()
 
     def __enter__(self) -> Self:
         return self
@@ -155,84 +150,24 @@ class RSession:
     def __exit__(self, *failure: object) -> None:
         self.close()
 
-    def _start(self) -> None:
-        r = find_r()
-        if find_spec("rpy2") is None:
-            raise RUnavailableError(f"rpy2 is not installed. Run: {rpy2_command()}")
-        folder = Path(tempfile.mkdtemp(prefix="rlogreg-"))
-        self._log = folder / "log"
-        self._connection, far_end = Pipe()
-        settings = {
-            "RPY2_CFFI_MODE": "ABI",
-            "PYTHONPATH": os.pathsep.join(sys.path),
-            "TMPDIR": str(folder),
-        }
-        # `R CMD` sets the variables that this R needs, as activating its environment would.
-        child = [sys.executable, "-P", str(Path(__file__).with_name("child.py"))]
-        with far_end, self._log.open("wb") as log:
-            self._process = subprocess.Popen(
-                [r, "CMD", *child, str(far_end.fileno()), folder],
-                stdin=subprocess.DEVNULL,
-                stdout=log,
-                stderr=log,
-                env={**os.environ, **settings},
-                pass_fds=[far_end.fileno()],
-                start_new_session=True,
-            )
-        self._finish = weakref.finalize(
-            self, _end, self._process, self._connection, folder, os.getpid()
-        )
-        try:
-            self._exchange("starting", None, _STARTUP_SECONDS)
-        except RError as error:
-            raise RUnavailableError(
-                f"rpy2 {installed_version('rpy2')} cannot load the R at {r}. "
-                f"Run: {rpy2_command()}\n{error}"
-            ) from None
-
     def _request(self, doing: str, action: str, *arguments: Any) -> RValue:
-        request = action, [from_python(argument) for argument in arguments]
+        request = serialize(
+            RValue("list", [characters([action]), *map(from_python, arguments)], {})
+        )
         with self._lock:
             if not self.is_alive:
                 raise RError("this R session has ended; start a new one")
-            value, error, output, warnings = self._exchange(doing, request, self.timeout)
-            self.output, self.warnings = output.data or [], warnings.data
+            try:
+                reply = self._host.exchange(request, self.timeout)
+            except TimeoutError:
+                raise RError(
+                    f"R timed out after {self.timeout:g} s while {doing}, and was stopped. "
+                    "Is there an endless loop? If it needs longer, raise the timeout"
+                ) from None
+            except EndedError as ending:
+                raise RError(f"R {ending} while {doing}") from None
+            value, error, output, warnings = unserialize_plain(reply, self._host.encoding).data
+            self.output, self.warnings = output.data or [], warnings.data or []
         if error.data:
             raise RError(f"R failed while {doing}: {error.data[0]}")
         return value  # type: ignore[no-any-return]
-
-    def _exchange(self, doing: str, request: Any, timeout: float) -> Any:
-        try:
-            try:
-                if request is not None:
-                    self._connection.send(request)
-                if not self._connection.poll(timeout):
-                    raise RError(
-                        f"R timed out after {timeout:g} s while {doing}, and was stopped. "
-                        "Is there an endless loop? If it needs longer, raise the timeout"
-                    )
-                return self._connection.recv()
-            except (EOFError, OSError):
-                raise RError(f"R {self._last_words()} while {doing}") from None
-        except BaseException:  # also Ctrl-C, after which a reply would answer the wrong request
-            self.close()
-            raise
-
-    def _last_words(self) -> str:
-        with contextlib.suppress(subprocess.TimeoutExpired):
-            self._process.wait(5)
-        status = self._process.returncode or 0
-        if status < 0:
-            return f"crashed ({signal.strsignal(-status)})"
-        lines = self._log.read_text(errors="replace").strip().splitlines()
-        return f"stopped ({lines[-1][:300]})" if status and lines else "quit()"
-
-
-def _end(process: subprocess.Popen[bytes], connection: Any, folder: Path, owner: int) -> None:
-    if os.getpid() != owner:  # a forked copy must not end its parent's R
-        return
-    with contextlib.suppress(ProcessLookupError, PermissionError):
-        os.killpg(process.pid, signal.SIGKILL)  # with whatever the R code started
-    process.wait()
-    connection.close()
-    shutil.rmtree(folder, ignore_errors=True)

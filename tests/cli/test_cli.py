@@ -92,11 +92,14 @@ def test_without_r(capsys, monkeypatch, tmp_path):
 
 
 @pytest.mark.r
-def test_doctor_mends_an_rpy2_that_does_not_load(capsys, monkeypatch, tmp_path):
+def test_doctor_says_why_it_uses_rscript(capsys, monkeypatch, tmp_path):
     (tmp_path / "rpy2.py").write_text("raise ImportError('undefined symbol: R_getVar')")
     monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.delenv("RLOGREG_R_ROUTE", raising=False)
+    monkeypatch.setattr("rlogreg.parity.hosting.routes._failures", {})
     report = command(capsys, "doctor").out
-    assert "pip install rpy2==3.5.17" in report
+    assert "Route to R:        Rscript, because rpy2" in report
+    assert "R version:" in report
     assert "R_getVar" in report
 
 

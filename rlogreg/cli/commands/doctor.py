@@ -10,7 +10,8 @@ from rlogreg.auditing.reports import provenance
 from rlogreg.cli import terminal
 from rlogreg.errors import install_command
 from rlogreg.parity import RError, RSession, RUnavailableError
-from rlogreg.parity.locating import find_r, installed_version, rpy2_command
+from rlogreg.parity.hosting import routes
+from rlogreg.parity.locating import find_r, installed_version
 from rlogreg.parity.r_build import probe
 
 _EXTRAS = {
@@ -47,8 +48,7 @@ def run() -> bool:
 
 
 def _describe_r() -> None:
-    version = installed_version("rpy2")
-    _say("rpy2", version or f"not installed; run: {rpy2_command()}")
+    _say("rpy2", installed_version("rpy2") or "not installed")
     try:
         _say("R", str(find_r()))
         with RSession() as session:
@@ -57,6 +57,8 @@ def _describe_r() -> None:
         _say("Live R", str(error))
         _say("Expected parity", "no live audit is possible; everything else works without R")
         return
+    reason = routes.why_not_rpy2(find_r())
+    _say("Route to R", f"{session.route}, because {reason}" if reason else session.route)
     _say(
         "R version",
         f"{build.version} on {build.platform}, {build.long_double_bits}-bit long double "
