@@ -149,6 +149,25 @@ def test_a_fault_in_python_is_named(monkeypatch, plant):
     assert (report.verdict, report.quantities[IN_PYTHON[plant]]) == ("different", "different")
 
 
+@pytest.fixture(scope="module")
+def recording(tmp_path_factory):
+    path = tmp_path_factory.mktemp("recorded") / "default.zip"
+    assert rlogreg.audit(record=path)
+    return path
+
+
+def test_the_default_recording_is_small(recording):
+    assert recording.stat().st_size < 10_000_000
+
+
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+@pytest.mark.parametrize("plant", IN_PYTHON)
+def test_a_recording_names_a_fault_in_python_too(monkeypatch, recording, plant):
+    plant(monkeypatch.setattr)
+    report = rlogreg.audit(recorded=recording)
+    assert (report.verdict, report.quantities[IN_PYTHON[plant]]) == ("different", "different")
+
+
 @pytest.mark.parametrize("fault", ["Lambda over m", "sorted classes", "stale m"])
 def test_a_failure_is_shrunk_and_reproduced_alone(tmp_path, r_side, fault):
     quantity, *edit = IN_R[fault]
