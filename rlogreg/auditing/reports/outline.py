@@ -5,6 +5,7 @@ from __future__ import annotations
 from rlogreg.auditing.reports.blocks import Pages
 from rlogreg.auditing.reports.record import Record
 from rlogreg.auditing.reports.sections import (
+    changes,
     convergence,
     coverage,
     first_page,
@@ -20,6 +21,7 @@ def of(record: Record) -> Pages:
         first_page.first_page(record),
         [
             *results.results(record),
+            *changes.changes(record),
             *single_cases.side_by_side(record),
             *single_cases.figures(record),
             *coverage.coverage(record),

@@ -240,12 +240,37 @@ class Failure(TypedDict):
     scripts: list[str]
 
 
-class Baseline(File):
-    """An earlier report."""
-
+class EarlierReport(File):
     created: str
     format_version: int
     verdict: str
+
+
+class _Item(TypedDict):
+    topic: str
+    of: str
+    item: str
+
+
+class Change(_Item):
+    before: Any
+    now: Any
+
+
+class Unrecorded(_Item):
+    missing_from: str
+
+
+class Baseline(EarlierReport):
+    is_unchanged: bool
+    other_subjects: list[str]
+    """In which the two are not audits of the same thing."""
+    changes: list[Change]
+    not_recorded: list[Unrecorded]
+    fields: list[str] | None
+    """Those of the record that differ at all; None between two formats."""
+    meanings: list[str]
+    """Whole sentences on what the verdicts of an older format meant."""
 
 
 class Findings(TypedDict):

@@ -9,7 +9,7 @@ from typing import Any
 
 from rlogreg.auditing.judging.verdicts import SAME_OBJECTIVE
 from rlogreg.auditing.reports.record import Record, parts_of
-from rlogreg.auditing.reports.wording import convergence, coverage, criteria, sentences
+from rlogreg.auditing.reports.wording import changes, convergence, coverage, criteria, sentences
 from rlogreg.auditing.run import audit, export_audit
 from rlogreg.cli import terminal
 from rlogreg.errors import printable
@@ -29,6 +29,7 @@ def run(out: Path, **arguments: Any) -> bool:
         "",
         *_details(report.record),
         *_on_recording(report.record, arguments.get("record")),
+        *changes.in_brief(report.record),
         *(f"Reproduce with {out / name}" for name in report.scripts),
         f"Reports: {out / 'report.html'}, report.md and report.json",
     ]

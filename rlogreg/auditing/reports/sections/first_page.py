@@ -9,7 +9,7 @@ from rlogreg.auditing.judging.verdicts import LAYERS, PASSING
 from rlogreg.auditing.reports.blocks import Block, Heading, Items, Table, Text
 from rlogreg.auditing.reports.record import Cause, File, Record, judged_file, parts_of, total
 from rlogreg.auditing.reports.sections import terms
-from rlogreg.auditing.reports.wording import convergence, coverage, criteria, sentences
+from rlogreg.auditing.reports.wording import changes, convergence, coverage, criteria, sentences
 from rlogreg.auditing.reports.wording.sentences import counted
 
 _COMPARED = {
@@ -29,6 +29,7 @@ def first_page(record: Record) -> list[Block]:
         Heading("rlogreg equivalence audit", 1),
         Text(record["summary"], "verdict"),
         Text(_subject(record), "small"),
+        *_changes(record),
         *_layers(record),
         *_causes(record),
         *_distances(record),
@@ -61,10 +62,16 @@ def _subject(record: Record) -> str:
         f"R: {named(judged_file(record))}" + (f" in R {r['version']}" if r else ", a saved result"),
         f"Data: {named(data)}" if data else "",
         f"Config: {named(config)}" if config else "",
+        f"Baseline: {named(record['baseline'])}" if record["baseline"] else "",
         f"Made {record['created'][:10]}",
         "In brackets is the start of each SHA-256",
     ]
     return ". ".join(filter(None, pieces)) + "."
+
+
+def _changes(record: Record) -> Iterator[Block]:
+    if record["baseline"]:
+        yield Text(" ".join(changes.in_brief(record)))
 
 
 def _layers(record: Record) -> Iterator[Block]:
