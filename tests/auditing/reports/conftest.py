@@ -41,8 +41,7 @@ def audit(r_side, cases, monkeypatch):
     monkeypatch.setattr(gathering, "_SHRUNK_FAILURES", 0)
 
     def run(cases=cases, *, data=None, criteria=None, config=None, refusals=False, **changes):
-        monkeypatch.setattr(gathering.seeded, "generate", lambda count, seed: cases)
-        r = Altered(r_side, **{"unrun": list, **changes})
+        r = Altered(r_side, **{"unrun": list, "cases": lambda count, seed: cases, **changes})
         plan = Plan(data, len(cases), 1, False, "", criteria=criteria or Criteria(), config=config)
         with monkeypatch.context() as patch:
             if not refusals:
