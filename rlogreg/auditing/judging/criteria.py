@@ -17,6 +17,8 @@ class Waiver(NamedTuple):
     subject: str
     """A quantity's name, a part of R's error message, or a place such as "model.R:12-14"."""
     reason: str
+    matched: str = ""
+    """R's whole message, once a waiver of an error is put to use."""
 
 
 @dataclass(frozen=True)
@@ -30,7 +32,7 @@ class Criteria:
             if (waiver.kind, waiver.subject) == ("quantity", quantity):
                 return waiver
             if waiver.kind == "error" and waiver.subject in r_error:
-                return waiver
+                return waiver._replace(matched=r_error)
         return None
 
     def waiver_of_lines(self, unrun: Unrun) -> Waiver | None:

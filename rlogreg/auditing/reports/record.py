@@ -74,6 +74,8 @@ class Waiver(TypedDict):
     reason: str
     used: int
     """For so many cases, or places in the script."""
+    matched: Counts
+    """For a waiver of an error, its cases by R's whole message."""
 
 
 class Criteria(TypedDict):

@@ -1,5 +1,6 @@
 """What the written reports say."""
 
+import dataclasses
 import hashlib
 import json
 import re
@@ -141,3 +142,19 @@ def test_the_source_has_one_digest_in_a_checkout_and_when_installed(tmp_path):
         path.write_bytes(path.read_bytes() + b"\n")
         digests.append(provenance.own_digest(installed))
     assert len(set(digests)) == 4
+
+
+def test_a_waiver_of_an_error_shows_each_message_that_it_matched(audit, cases, r_side, tmp_path):
+    def observe(case, fits=None):
+        error = f"cannot go on with {len(case.X)} rows of /home/ann/x.csv"
+        return dataclasses.replace(r_side.observe(case, fits), values={}, paths=(), error=error)
+
+    waivers = Waiver("error", "cannot go on", "a guard"), Waiver("error", "never said", "another")
+    report = audit([*cases[1:4], cases[3]], criteria=Criteria(waivers=waivers), observe=observe)
+    message = "cannot go on with {} rows of x.csv".format
+    used, unused = report["criteria"]["waivers"]
+    assert (used["used"], unused["matched"]) == (4, {})
+    assert used["matched"] == {message(20): 2, message(30): 1, message(60): 1}
+    first, rest = written(report, tmp_path).split("\n## Results")
+    assert f'where R said "{message(20)}", "{message(30)}" and 1 other message.' in first
+    assert ["cannot go on", message(60), "1"] in table_under("Waived error", rest)

@@ -9,7 +9,7 @@ from rlogreg.auditing.judging import verdicts
 from rlogreg.auditing.judging.criteria import Criteria, Waiver
 from rlogreg.auditing.judging.verdicts import EQUIVALENT, IDENTICAL, INCONCLUSIVE, VERDICTS
 from rlogreg.auditing.reports import record
-from rlogreg.auditing.reports.provenance import as_written
+from rlogreg.auditing.reports.provenance import as_written, without_folders
 from rlogreg.auditing.reports.record import Counts, Findings
 
 
@@ -48,13 +48,19 @@ def as_stated(criteria: Criteria, uses: Counter[Waiver]) -> record.Criteria:
         "fitted": limits.fitted,
         "minimum": limits.minimum,
         "accepted": [each for each in VERDICTS if is_accepted(each, criteria.accepted)],
-        "waivers": [
-            {
-                "kind": waiver.kind,
-                "subject": as_written(waiver.subject),
-                "reason": as_written(waiver.reason),
-                "used": uses[waiver],
-            }
-            for waiver in criteria.waivers
-        ],
+        "waivers": [_as_used(waiver, uses) for waiver in criteria.waivers],
+    }
+
+
+def _as_used(waiver: Waiver, uses: Counter[Waiver]) -> record.Waiver:
+    messages: Counter[str] = Counter()
+    for use, count in uses.items():
+        if use._replace(matched="") == waiver:
+            messages[without_folders(use.matched)] += count
+    return {
+        "kind": waiver.kind,
+        "subject": as_written(waiver.subject),
+        "reason": as_written(waiver.reason),
+        "used": messages.total(),
+        "matched": {message: count for message, count in messages.most_common() if message},
     }

@@ -57,6 +57,13 @@ def scope(record: Record) -> Iterator[Block]:
         yield Text(f"{who} before the fit:")
         yield Table(["Step", "Value"], steps)
     yield Text(f"Accepted verdicts: {sentences.joined(record['criteria']['accepted'])}.")
+    matched = [
+        [waiver["subject"], message, f"{count:,}"]
+        for waiver in record["criteria"]["waivers"]
+        for message, count in waiver["matched"].items()
+    ]
+    if matched:
+        yield Table(["Waived error", "R's message", "Cases"], matched)
     limits: dict[str, object] = dict(record["criteria"])
     yield Table(
         ["Tolerance", "Value", "What it allows"],
