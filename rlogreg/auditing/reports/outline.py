@@ -30,6 +30,6 @@ def of(record: Record) -> Pages:
             *method.settings(record),
             *method.provenance(record),
             *method.limits(record),
-            *terms.glossary(),
+            *terms.glossary(with_kinds=bool(record["generated"])),
         ],
     )

@@ -10,6 +10,9 @@ import pytest
 from helpers import TOP
 
 import rlogreg
+from rlogreg.auditing.cases.generation import build
+from rlogreg.auditing.cases.recipes.recipe import PROBE_SCORES, SCALES
+from rlogreg.auditing.cases.recipes.schedule import scheduled
 from rlogreg.auditing.judging.criteria import Criteria, Waiver
 from rlogreg.auditing.judging.tolerances import Tolerances
 from rlogreg.auditing.reports import provenance
@@ -103,7 +106,13 @@ def test_a_file_is_hashed_as_it_was_loaded(audit, r_side, tmp_path):
 def test_every_verdict_quantity_and_ending_is_defined(audit, tmp_path):
     glossary = written(audit(), tmp_path).split("\n## Terms\n")[1]
     defined = set(re.findall(r"(?m)^\| (.*?) \|", glossary))
-    assert defined >= {*OUTCOMES, *QUANTITIES, *Stop}
+    assert defined >= {*OUTCOMES, *QUANTITIES, *Stop, "probe", "R's call"}
+    meanings = dict(table_under("Kind of generated case", glossary))
+    for recipe in scheduled(40).values():
+        assert {kind.split(": ")[0] for kind in build(recipe).kinds} <= set(meanings)
+    for name, score in PROBE_SCORES.items():
+        assert (f"{name} ({score:g}" if score else name) in meanings["probe"]
+    assert all(name in meanings["scale"] for name in SCALES)
 
 
 def test_the_featured_case_is_telling_and_no_plot_is_blank(audit, cases, r_side, tmp_path):

@@ -24,7 +24,7 @@ def coverage(record: Record) -> Iterator[Block]:
     if generated := record["generated"]:
         yield Heading("Generated cases")
         yield Table(["Aspect", "Reached"], [list(row) for row in generated["reach"].items()])
-        yield Text("A case has several kinds, and is counted in the row of each.")
+        yield Text('A case has several kinds, and is counted in the row of each. See "Terms".')
         yield count_table("Kind", {"all": generated["counts"], **generated["kinds"]})
     yield from _set_aside(record)
     if record["refused_inputs"]:

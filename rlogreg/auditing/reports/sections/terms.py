@@ -33,6 +33,8 @@ _BRIEF = {
     "Lambda": "the weight of the penalty",
     "theta": "a fit's coefficients",
     "probe": "the one theta of a case at which the cost and the gradient are called directly",
+    "R's call": "in R's call N, the Nth time in a fit that R's optimiser asked for the cost or "
+    "the gradient",
     "saturated": "a probability rounds to 0 or 1, so R's formula gives no finite cost",
     DEPARTURE: "a case on which the port differs from R by design",
     NO_FIT: "a case on which both optimisers give up for one reason",
@@ -70,6 +72,32 @@ _QUANTITIES = {
     "Final": "each row's label: the number of its most probable class",
     "J line": "the line that a fit prints, with its final cost",
 }
+_KINDS = {
+    "features": "ordinary ones are like measured data, harsh ones are hard on arithmetic, and "
+    "few values keeps a large case small",
+    "shape": "of harsh features: small, tall, very tall (thousands of rows), wide (more columns "
+    "than rows), one row, or drawn by element (tiny, with each number chosen for itself)",
+    "scale": "of a harsh column: unit (1), mixed (1e-3 to 1e3), extreme (1e-12 to 1e12) or huge "
+    "(1e5 to 1e18)",
+    "columns": "how harsh columns are filled: normal, integer, binary, constant, duplicate (of "
+    "another), offset (far from 0), outlier (one cell far larger) or skewed",
+    "probe": "the largest score at the probe: zero, moderate (2), large (25), at the wall (36.7, "
+    "where a probability is about to round to 1) or saturated (800)",
+    "call": "one-vs-all calls OneVsAllFunction; binary y and fractional y call TrainLogisticReg, "
+    "with a y of 0 and 1 or between them",
+    "classes": "noisy ones follow the features loosely, random ones not at all and separable ones "
+    "exactly; imbalanced has one common class, and tied has each row in both of two classes",
+    "class count": "how many classes occur",
+    "labels": "their type; everyday ones are such as yes and no, text and factor have awkward "
+    "ones such as NA, and any text has arbitrary characters",
+    "levels": "those of a factor: sorted, unsorted, ordered, or with one that is unused",
+    "storage": "R's type of X: double, integer or logical",
+    "form": "whether X is a matrix, a data frame or a vector",
+    "names": "of the columns: none, everyday, numbered, or awkward (such as empty ones)",
+    "Lambda": "its value or range",
+    "scheduled for": "a case that every seed has: for its types and names, its large size, or a "
+    "size at one of the thresholds of the fast path",
+}
 _ENDINGS: dict[str, str] = {
     Stop.CAP: "the optimiser ran out of iterations (maxit)",
     Stop.SHORT: f"optim is content, but the cost could still fall by more than {NOTABLE_FALL:g}, "
@@ -90,11 +118,12 @@ def footnote(page: str) -> Text:
     return Text(" ".join(f"{term.capitalize()}: {_BRIEF[term]}." for term in used), "small")
 
 
-def glossary() -> Iterator[Block]:
+def glossary(*, with_kinds: bool) -> Iterator[Block]:
     yield Heading("Terms")
     for title, terms in (
         ("Term", {**_BRIEF, **_GENERAL}),
         ("Quantity", {**_QUANTITIES, "theta": _BRIEF["theta"]}),
         ("How a fit ends", {Stop.CONVERGED: _BRIEF["converged"], **_ENDINGS}),
+        *([("Kind of generated case", _KINDS)] if with_kinds else []),
     ):
         yield Table([title, "Meaning"], [[str(term), meaning] for term, meaning in terms.items()])
