@@ -1,10 +1,13 @@
 """What makes an audit's verdict, its acceptance and its first sentence."""
 
 import dataclasses
+import re
 
 import numpy as np
 import pytest
+from helpers import TOP
 
+import rlogreg
 from rlogreg.auditing import gathering
 from rlogreg.auditing.judging.criteria import Criteria, Waiver
 from rlogreg.auditing.judging.findings import Finding
@@ -184,3 +187,13 @@ def test_a_waived_cause_does_not_hide_another(audit, scaling):
 def test_what_a_list_of_verdicts_accepts(listed, accepted):
     verdicts = ["identical", "equivalent", "same objective", "inconclusive", "different"]
     assert [each for each in verdicts if is_accepted(each, listed)] == accepted
+
+
+def test_a_port_without_a_cost_is_only_said_to_reach_the_minimum(tmp_path):
+    whole = (TOP / "examples/scipy_port.py").read_text()
+    (port := tmp_path / "fit_only.py").write_text(re.sub(r"(cost|grad)_function", r"_of_\1", whole))
+    iris = {"data": TOP / "rlogreg/data/iris.csv", "target": "Species", "Lambda": 1}
+    report = rlogreg.audit(**iris, port=port)
+    assert report.verdict == "same objective"
+    assert "fit_only.py reaches the minimum of" in str(report)
+    assert "has the objective" not in str(report)

@@ -23,7 +23,8 @@ from rlogreg.numerics.optimum.standing import NOTABLE_FALL, NOTABLE_SHARE
 _BRIEF = {
     IDENTICAL: "every bit is the same",
     EQUIVALENT: "within the tolerances, or apart only through rounding",
-    SAME_OBJECTIVE: "R's cost and gradient, but another optimiser, which reaches their minimum",
+    SAME_OBJECTIVE: "another optimiser reaches the minimum of R's cost, and the port's own cost "
+    "and gradient, where they are compared, are R's",
     INCONCLUSIVE: "no fault was found, but agreement is not shown",
     DIFFERENT: "a disagreement that rounding does not explain",
     "port": "the Python that is audited",

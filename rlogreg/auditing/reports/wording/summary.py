@@ -50,7 +50,10 @@ def _finding(record: Record) -> str:
         return f"{subject} gives the same bits as {r}"
     if verdict == SAME_OBJECTIVE:
         distances = sentences.above_minimum(record)
-        return f"{subject} has the objective of {r}, but not its numbers" + (
+        # Without its cost, all that is seen of the port's objective is where its fits end.
+        is_unseen = "cost" not in record["layers"] and "theta" in record["quantities"]
+        claim = "reaches the minimum" if is_unseen else "has the objective"
+        return f"{subject} {claim} of {r}, but not its numbers" + (
             f": {distances}" if distances else ""
         )
     if record["generated"] and record["generated"]["explained"]["cases"]:
