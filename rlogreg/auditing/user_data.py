@@ -11,7 +11,7 @@ import pandas as pd
 from rlogreg.arrays import Floats
 from rlogreg.auditing.cases.case import Case
 from rlogreg.auditing.cases.raw_rows import RawRows
-from rlogreg.auditing.judging.checks.readings import judge_reading
+from rlogreg.auditing.judging.checks.readings import LongDouble, judge_reading
 from rlogreg.auditing.judging.criteria import DEFAULT_CRITERIA, Criteria
 from rlogreg.auditing.judging.findings import Finding
 from rlogreg.auditing.judging.judge import judge, with_waivers
@@ -120,10 +120,19 @@ def _for_shared_functions(sides: Sides, data: UserData) -> tuple[UserData, tuple
     return data._replace(case=for_functions(shared_functions(sides), data.case)), notes
 
 
+def _in_long_double(sides: Sides, data: UserData) -> LongDouble:
+    raw = data.case.raw
+    if not sides.r.build.has_other_long_double:
+        return LongDouble.NOTHING
+    if raw and (raw.scale or raw.design):
+        return LongDouble.PREPARED
+    return LongDouble.NOTHING if data.table.text is None else LongDouble.READ
+
+
 def _judge_readings(sides: Sides, data: UserData, theirs: Reading) -> Finding:
     raw = data.case.raw
     ours = [data.reading, *([sides.python.prepare(raw)] if raw else [])]
-    findings = [judge_reading(reading, theirs) for reading in ours]
+    findings = [judge_reading(reading, theirs, _in_long_double(sides, data)) for reading in ours]
     worst = max(findings, key=lambda finding: VERDICTS.index(finding.verdict))
     has_levels = raw is not None and raw.design is not None and bool(raw.design.levels)
     if worst.verdict == DIFFERENT and has_levels and not theirs.sorts_in_english:

@@ -30,6 +30,11 @@ class RBuild:
         return _ARITHMETICS.get(self.optim_rounding)
 
     @property
+    def has_other_long_double(self) -> bool:
+        """Than the reference build's. R reads, sums and spells numbers in that type."""
+        return self.long_double_bits != 64
+
+    @property
     def is_reference(self) -> bool:
         return all(self.probes.values())
 

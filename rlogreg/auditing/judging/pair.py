@@ -115,6 +115,8 @@ class Pair:
             is_spelt = list(ours) == list(map(j_line, self.ours.values["value"]))
             if is_spelt and self.finding("value").verdict != IDENTICAL:
                 return self._following("value")
+            if is_spelt and self._is_spelt_more_exactly(ours, theirs):
+                return Finding(EQUIVALENT, note="this R rounds the 15th digit correctly")
             return Finding(DIFFERENT, note="it does not spell the value", cause="another J line")
         over = float(excess(ours, theirs, self.limits.fitted).max())
         if name == "value":
@@ -125,6 +127,13 @@ class Pair:
                 EQUIVALENT if over <= 1 else DIFFERENT, over, cause="other probabilities"
             )
         return replace(self._following("theta") if over <= 1 else self._apart, excess=over)
+
+    def _is_spelt_more_exactly(self, ours: list[str], theirs: list[str]) -> bool:
+        """The port, like the reference build, drops a 15th digit that only just rounds up to 1."""
+        rounded = [j_line(float(f"{value:.14e}")) for value in self.theirs.values["value"]]
+        return self.theirs.has_other_long_double and all(
+            line in allowed for line, *allowed in zip(theirs, ours, rounded, strict=True)
+        )
 
     def _weigh_arithmetic(self, name: str, ours: Floats, theirs: Floats) -> Finding:
         design, probe = self.case.design, self.case.probe[np.newaxis]

@@ -5,33 +5,60 @@ A note names the place of a difference but never a value or a level, which are t
 
 from __future__ import annotations
 
+from enum import Enum, auto
 from typing import Any
 
 import numpy as np
 
+from rlogreg.arrays import Floats
 from rlogreg.auditing.judging.findings import Finding
-from rlogreg.auditing.judging.verdicts import DIFFERENT, EQUIVALENT, IDENTICAL
+from rlogreg.auditing.judging.verdicts import DIFFERENT, EQUIVALENT, IDENTICAL, INCONCLUSIVE
 from rlogreg.auditing.sides.observation import Reading
 from rlogreg.parity import compare
 
+_TINY = 1e-12  # of a column's largest value; it parts `inconclusive` from `different`
 
-def judge_reading(ours: Reading, theirs: Reading) -> Finding:
+
+class LongDouble(Enum):
+    """What R did to the features in another long double than the reference build's."""
+
+    NOTHING = auto()
+    READ = auto()
+    PREPARED = auto()
+
+
+def judge_reading(
+    ours: Reading, theirs: Reading, other: LongDouble = LongDouble.NOTHING
+) -> Finding:
     if note := ours.error or _other_rows(ours, theirs) or _other_columns(ours, theirs):
         return Finding(DIFFERENT, note=note)
     numbers = compare(ours.X, theirs.X)
+    found = Finding(IDENTICAL)
     if not numbers:
         worst = numbers.worst["ulps"]
         row, feature = worst.index
         row = row if ours.rows is None else ours.rows[row]
         note = f"row {row + 1}, feature {feature + 1} is {worst.error:g} last places off"
-        return Finding(DIFFERENT, note=note)
+        if other is LongDouble.READ and worst.error <= 1:
+            found = Finding(
+                EQUIVALENT, note=f"{note}, as this R reads decimals in another precision"
+            )
+        elif other is LongDouble.PREPARED and _are_close(ours.X, theirs.X):
+            cause = "this R prepares the features in another precision"
+            found = Finding(INCONCLUSIVE, note=note, cause=cause)
+        else:
+            return Finding(DIFFERENT, note=note)
+    elif not numbers.is_identical:
+        found = Finding(EQUIVALENT, note="the sign of a zero")
     if _differ(ours.y, theirs.y):
         return Finding(DIFFERENT, note="the two sides read different labels")
     if _differ(ours.is_positive, theirs.is_positive):
         return Finding(DIFFERENT, note="the two sides take different rows for the positive class")
-    if not numbers.is_identical:
-        return Finding(EQUIVALENT, note="the sign of a zero")
-    return Finding(IDENTICAL)
+    return found
+
+
+def _are_close(ours: Floats, theirs: Floats) -> bool:
+    return bool((np.abs(ours - theirs) <= _TINY * np.abs(ours).max(axis=0)).all())
 
 
 def _other_rows(ours: Reading, theirs: Reading) -> str:

@@ -52,7 +52,11 @@ class AnsweringR(ABC):
 
     def _observed(self, question: Question, case: Case, fits: int | None = None) -> Observation:
         seen = replies.as_observation(self.answer(question, for_case(self.timeout, case, fits)))
-        return replace(seen, optim_arithmetic=self.build.optim_arithmetic)
+        return replace(
+            seen,
+            optim_arithmetic=self.build.optim_arithmetic,
+            has_other_long_double=self.build.has_other_long_double,
+        )
 
     def unrun(self) -> list[Unrun]:
         return replies.as_unrun(self.answer(questions.unrun(), max(self.timeout, TIMEOUT)))
