@@ -151,3 +151,9 @@ def test_a_bad_baseline_is_refused_before_the_audit(tmp_path, monkeypatch, conte
 def test_a_folder_is_no_baseline(tmp_path):
     with pytest.raises(InputError, match="is a folder; name the report"):
         rlogreg.audit(baseline=tmp_path)
+
+
+def test_no_port_and_a_port_without_imports_both_import_nothing(compare):
+    port = {"name": "port.py", "sha256": "0" * 64, "helpers": [], "functions": {}}
+    changes = compare(edited(json.loads(TEXT), ("port",), port))["baseline"]["changes"]
+    assert [change["item"] for change in changes] == ["name", "the port"]

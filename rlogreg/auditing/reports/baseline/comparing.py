@@ -14,6 +14,7 @@ from rlogreg.auditing.reports.baseline.reading import Earlier, digests_of_fields
 from rlogreg.auditing.reports.record import Baseline, Change, Record, Unrecorded, as_json
 from rlogreg.auditing.reports.report import Report
 
+_NOTHING: tuple[Any, ...] = None, [], {}
 _MEANINGS_SINCE_FORMAT_1 = (
     "In format 1, identical and equivalent asked less. The audit did not compare names or judge "
     "bad input, and it judged a coefficient without its effect on the scores. So a worse verdict "
@@ -52,7 +53,7 @@ def _compared(earlier: Earlier, record: Record) -> Baseline:
                 unrecorded.append(
                     {"topic": item.topic, "of": item.of, "item": item.name, "missing_from": side}
                 )
-        elif before != now:
+        elif before != now and not (before in _NOTHING and now in _NOTHING):
             changes.append(
                 {
                     "topic": item.topic,
