@@ -54,12 +54,13 @@ def judge(
     if _strays(case, theirs, criteria) and "theta" not in judgement.having(DIFFERENT):
         cause = "the script's TrainLogisticReg and OneVsAllFunction disagree on the first class"
         found["theta"] = Finding(DIFFERENT, note=cause, cause=cause)
-    if ours.altered_data and "theta" in judgement.having(DIFFERENT):
-        cause = "the port's fit alters the data"
-        found["data"] = Finding(DIFFERENT, note=f"{cause}: {ours.altered_data}", cause=cause)
-    elif ours.altered_data:
-        note = f"The port's fit alters the data: {ours.altered_data}."
-        judgement = replace(judgement, notes=(*judgement.notes, note))
+    for whose, side in (("script", theirs), ("port", ours)):
+        cause = f"the {whose}'s fit alters the data"
+        if side.altered_data and "theta" in judgement.having(DIFFERENT):
+            found["data"] = Finding(DIFFERENT, note=f"{cause}: {side.altered_data}", cause=cause)
+        elif side.altered_data:
+            note = f"{cause.capitalize()}: {side.altered_data}."
+            judgement = replace(judgement, notes=(*judgement.notes, note))
     return Trial(case, ours, theirs, with_waivers(judgement, found, theirs.error, criteria))
 
 

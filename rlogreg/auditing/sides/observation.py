@@ -99,7 +99,7 @@ class Observation:
     notes: tuple[str, ...] = ()
     """Whole sentences on what is no difference, such as an extra column. Cases repeat them."""
     altered_data: str = ""
-    """How the X or y that a team's fit handed to its own cost differ from what it was given."""
+    """How the X or y that its fit handed to its own cost differ from what it was given."""
     single_theta: Floats | None = None
     """What TrainLogisticReg gives for the first class, if the whole fit does not vouch for it."""
     own_classes: tuple[str, ...] = ()

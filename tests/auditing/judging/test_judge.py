@@ -141,6 +141,12 @@ def test_a_script_may_refuse_more_than_the_original(tmp_path):
     assert rlogreg.audit(r_script=script, examples=5).passed
 
 
+def test_a_script_that_alters_x_differs_in_the_data_layer(tmp_path, iris_csv):
+    script = edited_script(tmp_path, first_in("OneVsAllFunction", "X[, 2] <- log(X[, 2])"))
+    report = rlogreg.audit(iris_csv, **IRIS, r_script=script)
+    assert "data layer: the script's fit alters the data" in report["summary"]
+
+
 def test_m_may_count_the_labels(tmp_path):
     script = edited_script(tmp_path, ('"m", nrow(design)', '"m", length(y)'))
     assert rlogreg.audit(r_script=script, examples=5).passed

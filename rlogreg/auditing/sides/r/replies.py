@@ -106,6 +106,7 @@ def as_observation(reply: RValue) -> Observation:
         optim_failure=failure,
         names=ResultNames(names.get("coefficients"), names.get("columns"), names.get("rows")),
         notes=_texts(parts["notes"]),
+        altered_data="its cost gets another X" if "altered" in parts else "",
         single_theta=parts["single_theta"].data if "single_theta" in parts else None,
     )
 

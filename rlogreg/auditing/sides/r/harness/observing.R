@@ -63,7 +63,7 @@ observe_with <- function(functions, home, case) {
     runs <<- of_whole_fit
   })
   add(list(notes = sprintf("The script's functions would %s, which the audit did not carry out.", take_withheld())))
-  c(seen, list(runs = lapply(runs, `[[`, "flat"), settings = settings_behind(seen$values$theta)))
+  c(seen, list(runs = lapply(runs, `[[`, "flat"), settings = settings_behind(seen$values$theta), altered = if (has_altered(X)) TRUE))
 }
 
 # The functions of rlogreg's own script, in a home that they take for the global environment.

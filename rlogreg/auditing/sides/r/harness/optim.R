@@ -33,6 +33,12 @@ settings_behind <- function(theta) {
   unique(settings[lengths(settings) > 0], fromLast = TRUE)
 }
 
+# Whether optim was given matrices for the cost, and none of them is X, with or without its ones.
+has_altered <- function(X) {
+  is_x <- function(given) is.numeric(given) && NROW(given) == nrow(X) && identical(as.double(utils::tail(c(given), length(X))), as.double(X))
+  any(vapply(runs, function(run) any(vapply(run$matrices, ncol, 0L) > 1) && !any(vapply(run$matrices, is_x, NA)), NA))
+}
+
 # Passes a call on to optim, and notes each evaluation, even if optim then fails.
 noted_optim <- function(par, fn, gr, ...) {
   points <- results <- list()
@@ -49,6 +55,7 @@ noted_optim <- function(par, fn, gr, ...) {
     }
   }
   settings <- settings_of(par = par, gr = gr, ...)
+  matrices <- tryCatch(Filter(is.matrix, list(...)), error = function(unset) list())
   n <- length(par)
   found <- list(par = rep(NaN, n), value = NaN, counts = c(NaN, NaN), convergence = NaN)
   on.exit({
@@ -60,7 +67,7 @@ noted_optim <- function(par, fn, gr, ...) {
       n, length(path), found$value, found$counts, found$convergence, found$par,
       kinds, unlist(points[path]), unlist(results[path][!kinds]), unlist(results[path][kinds])
     ))
-    runs[[length(runs) + 1L]] <<- list(flat = flat, par = as.double(found$par), value = found$value, settings = settings)
+    runs[[length(runs) + 1L]] <<- list(flat = flat, par = as.double(found$par), value = found$value, settings = settings, matrices = matrices)
   })
   found <- real_optim(par, noting(fn, FALSE), if (!is.null(gr)) noting(gr, TRUE), ...)
   found
