@@ -31,7 +31,8 @@ local(envir = new.env(parent = baseenv()), {
     lines <- tryCatch(suppressWarnings(deparse(object, nlines = 4L)), error = function(e) "")
     text <- iconv(enc2utf8(lines), "UTF-8", "UTF-8", sub = "byte")
     text <- substr(paste(trimws(text), collapse = " "), 1L, 120L)
-    fields <- c("rlogreg handle", session, number_of(object), typeof(object), text, class(object))
+    number <- sprintf("%d", number_of(object))
+    fields <- c("rlogreg handle", session, number, typeof(object), text, class(object))
     list2env(list(fields = fields), parent = emptyenv())
   }
 

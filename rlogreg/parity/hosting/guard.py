@@ -43,7 +43,7 @@ def main() -> None:
             stdin=subprocess.DEVNULL,
             stdout=log,
             stderr=log,
-            close_fds=False,  # rpy2's channel is handed on
+            close_fds=sys.platform == "win32",  # elsewhere rpy2's channel is handed on
             start_new_session=True,
             preexec_fn=_die_with_guard if sys.platform == "linux" else None,
         )

@@ -90,6 +90,10 @@ class Host:
                 yield
             except (EOFError, ConnectionError):
                 raise EndedError(self._last_words()) from None
+            except OSError:
+                if self.close.alive:
+                    raise
+                raise EndedError("stopped") from None  # another thread has closed it
         except BaseException:  # also Ctrl-C, after which a reply would answer the wrong request
             self.close()
             raise

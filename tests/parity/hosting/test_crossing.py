@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from rlogreg.errors import InputError
 from rlogreg.files.r_files import serialize, unserialize
-from rlogreg.parity import RError, RSession
+from rlogreg.parity import RError
 from rlogreg.rlang.values import NA_INTEGER, RValue, characters
 
 pytestmark = pytest.mark.r
@@ -22,15 +22,9 @@ setClass("Point", representation(x = "numeric")); setClass("Metres", contains = 
 NULL"""
 
 
-@pytest.fixture(scope="module", params=["rpy2", "Rscript"])
-def live(request):
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("RLOGREG_R_ROUTE", "Rscript" if request.param == "Rscript" else "")
-        session = RSession()
-    with session:
-        assert session.route == request.param
-        session.eval(PRELUDE)
-        yield session
+@pytest.fixture(scope="module", autouse=True)
+def _prelude(live):
+    live.eval(PRELUDE)
 
 
 @pytest.mark.parametrize(
