@@ -6,6 +6,7 @@ import warnings
 from benchmarks import (
     around_the_fit,
     formulas,
+    kit,
     measuring,
     optimum,
     processes,
@@ -31,6 +32,7 @@ GROUPS = {
         formulas.fit,
         optimum.converged,
         optimum.estimator,
+        kit.session,
         processes.reading,
         processes.commands,
     )
