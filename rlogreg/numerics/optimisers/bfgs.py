@@ -191,7 +191,8 @@ def minimiser(
                         floor = _accepted(best[LOW], slope * step)
                     last = bounds(objective, x, trial, step, ceiling)
                     costs += 1
-                    _copy(trial, last_point)
+                    if last[LOW] < last[HIGH]:
+                        _copy(trial, last_point)
                     if last[LOW] <= ceiling and last[HIGH] > floor:  # a close call
                         best, last = settled(best, best_point), settled(last, last_point)
                         floor = _accepted(best[LOW], slope * step)
