@@ -120,9 +120,10 @@ class Binary(Format):
             self._stream.read(bytes_used)
             count -= len(batch)
             yield batch
-            if count:  # the one that the buffer cut in two
-                count -= 1
-                yield [self.string(self.integer())]
+            # The one that the buffer cut in two; or more, since long strings are quicker singly.
+            singly = min(count, 1 if has_kernel or len(batch) >= FEW // 4 else FEW)
+            count -= singly
+            yield from super().strings(singly)
 
 
 class Text(Format):

@@ -14,6 +14,7 @@ from rlogreg.rlang.values import PackedTexts
 
 _BYTES, _LATIN_1, _UTF_8, _ASCII = 1 << 13, 1 << 14, 1 << 15, 1 << 18
 _STRING, _TYPE_AND_PARTS, HEAD_BYTES = 9, 0xFFF, 8
+_USUAL_BYTES = 48
 FEW = 256
 """Fewer strings than this are quicker one by one than as an array."""
 
@@ -76,6 +77,7 @@ class Decoder:
 
     def split(self, serialised: bytes, most: int) -> tuple[list[str | None], int]:
         """Some of the strings at the start of big-endian bytes, and the bytes that they take."""
+        serialised = serialised[: _USUAL_BYTES * max(most, FEW)]  # other vectors may follow
         source, words = np.frombuffer(serialised, np.uint8), words_at_each_byte(serialised)
         starts, ends = _find_strings(source, words, most)
         if not len(starts):
@@ -85,13 +87,13 @@ class Decoder:
         for offset in range(1, HEAD_BYTES):  # the first byte is zero, and stays as a separator
             is_kept[starts + offset] = False
         content = source[: ends[-1]][is_kept][1:].tobytes()
-        if content.count(0) != len(starts) - 1:
-            return [], 0
         texts: list[Any] = []
         if (self._is_utf_8(flags) & (flags & _BYTES == 0) | is_na).all():
             with suppress(UnicodeError):
                 texts = content.decode().split("\0")
-        texts = texts or list(map(self.decode, content.split(b"\0"), flags.tolist()))
+        if len(texts) != len(starts):  # another encoding, or a NUL within a string
+            spans = zip((starts + HEAD_BYTES).tolist(), ends.tolist(), flags.tolist(), strict=True)
+            texts = [self.decode(serialised[start:end], mark) for start, end, mark in spans]
         for position in np.flatnonzero(is_na).tolist():
             texts[position] = None
         return texts, int(ends[-1])
