@@ -40,7 +40,9 @@ def test_a_silent_side_does_not_agree(r_side, iris, kept):
     def observe(case):
         return Observation({q: v for q, v in r_side.observe(case).values.items() if q in kept})
 
-    silent = SimpleNamespace(observe=observe, build=r_side.build, code=r_side.code)
+    silent = SimpleNamespace(
+        observe=observe, build=r_side.build, code=r_side.code, can_observe=r_side.can_observe
+    )
     with pytest.raises(AssertionError, match="not compared"):
         assert_agrees(silent, Case.of_data(*iris, 1))
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from rlogreg.auditing.judging.verdicts import DIFFERENT
 from rlogreg.auditing.reports.blocks import Block, Heading, Items, Table, Text
 from rlogreg.auditing.reports.record import Record, parts_of
 from rlogreg.auditing.reports.sections.results import count_table
@@ -34,9 +35,14 @@ def coverage(record: Record) -> Iterator[Block]:
             "nonsense. Either will do, but an answer of one side's own is a difference."
         )
         yield Table(
-            ["Input", "R", "The port", "Verdict"],
+            ["Input", "R", "The port", "Difference"],
             [
-                [row["input"], row["r"], row["port"], row["verdict"]]
+                [
+                    row["input"],
+                    row["r"],
+                    row["port"],
+                    "yes" if row["verdict"] == DIFFERENT else "no",
+                ]
                 for row in record["refused_inputs"]
             ],
         )

@@ -60,6 +60,7 @@ def _subject(record: Record) -> str:
     pieces = [
         f"Python: {named(port)}, judged by {own}" if port else f"Python: {own}",
         f"R: {named(judged_file(record))}" + (f" in R {r['version']}" if r else ", a saved result"),
+        f"R's replies were recorded in {named(kept)}" if (kept := record["recording"]) else "",
         f"Data: {named(data)}" if data else "",
         f"Config: {named(config)}" if config else "",
         f"Baseline: {named(record['baseline'])}" if record["baseline"] else "",

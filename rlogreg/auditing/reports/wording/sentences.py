@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator, Sequence
 
-from rlogreg.auditing.judging.verdicts import DEPARTURE, INCONCLUSIVE
+from rlogreg.auditing.judging.verdicts import DEPARTURE, DIFFERENT, INCONCLUSIVE
 from rlogreg.auditing.reports.record import (
     OUTCOMES,
     Counts,
@@ -73,7 +73,11 @@ def tried(record: Record) -> Iterator[str]:
         counts = total(part["counts"] for part in public)
         yield f"{counted(len(public), 'public case')}: {_by_outcome(counts)}."
     if refusals:
-        yield f"{counted(refusals['cases'], 'bad input')}: {_by_outcome(refusals['counts'])}."
+        different = refusals["counts"].get(DIFFERENT, 0)
+        yield (
+            f"{counted(refusals['cases'], 'bad input')}: on {different or 'none'} of them, a side "
+            "gives an answer of its own."
+        )
 
 
 def absent_functions(record: Record) -> Iterator[str]:
