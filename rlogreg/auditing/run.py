@@ -18,7 +18,6 @@ from rlogreg.auditing.recording import archive, export, opening
 from rlogreg.auditing.recording.archive import Recording
 from rlogreg.auditing.recording.playback import RecordedR
 from rlogreg.auditing.recording.recorder import RecordingR
-from rlogreg.auditing.recording.stamp import stamped
 from rlogreg.auditing.reports.baseline.comparing import with_changes
 from rlogreg.auditing.reports.baseline.reading import read_baseline
 from rlogreg.auditing.reports.report import Report, check_can_write
@@ -237,7 +236,7 @@ def _run(options: Options, progress: Callable[[float], None]) -> Report:
         if saved is not None and data is not None:
             command = options.command(None, positive)
             return audit_saved_result(python, saved, data, command, criteria, options.config)
-        with _r_side(options, playback) as r:
+        with _r_side(options, data, playback) as r:
             command = options.command(None if r.takes_call or r.origin else r.script, positive)
             cases = options.case_count, options.seed, options.public_data
             plan = Plan(data, *cases, command, options.call, criteria, options.config)
@@ -245,7 +244,9 @@ def _run(options: Options, progress: Callable[[float], None]) -> Report:
 
 
 @contextmanager
-def _r_side(options: Options, playback: tuple[RecordedR, Recording] | None) -> Iterator[RSide]:
+def _r_side(
+    options: Options, data: UserData | None, playback: tuple[RecordedR, Recording] | None
+) -> Iterator[RSide]:
     """If the block ends well, the recording that was asked for is saved."""
     file = options.record
     script = options.r_script, options.timeout
@@ -253,10 +254,11 @@ def _r_side(options: Options, playback: tuple[RecordedR, Recording] | None) -> I
     if playback and options.recorded:
         yield playback[0]
         if file:
-            archive.save(opening.moved(playback[1], options.recorded, file.parent), file)
+            archive.save(
+                opening.moved(playback[1], options.recorded, file.parent, options.data), file
+            )
     elif file:
-        data = stamped(options.data, file.parent) if options.data else None
-        with RecordingR(file.parent, *script, **loading) as recorder:
+        with RecordingR(file.parent, options.data, *script, **loading) as recorder:
             yield recorder
             archive.save(recorder.recording(options.asked_of_r(), options.call, data), file)
     else:

@@ -10,10 +10,10 @@ from rlogreg.auditing.cases.departures import odd_cases, plain_case
 from rlogreg.auditing.cases.shrinking import shrink
 from rlogreg.auditing.judging.checks.refusals import answers, begin_alike, judge_refusal
 from rlogreg.auditing.judging.criteria import DEFAULT_CRITERIA, Criteria
-from rlogreg.auditing.judging.findings import Judgement
+from rlogreg.auditing.judging.findings import Finding, Judgement
 from rlogreg.auditing.judging.judge import judge, with_waivers
 from rlogreg.auditing.judging.trial import Trial
-from rlogreg.auditing.judging.verdicts import DIFFERENT
+from rlogreg.auditing.judging.verdicts import DIFFERENT, INCONCLUSIVE
 from rlogreg.auditing.reports.provenance import without_folders
 from rlogreg.auditing.sides.interfaces import Sides
 from rlogreg.auditing.sides.observation import Observation
@@ -21,6 +21,11 @@ from rlogreg.model.optim_call import OptimCall
 
 _FITS = {"TrainLogisticReg": False, "OneVsAllFunction": True}  # whether each is one-vs-all
 _MOST_ODD_FITS = 3
+_NOT_RECORDED = Finding(
+    INCONCLUSIVE,
+    note="record again, with this --port",
+    cause="R's replies are to the other one of the two fits",
+)
 
 
 class OddTrial(NamedTuple):
@@ -47,9 +52,17 @@ def for_functions(shared: set[str], case: Case) -> Case:
 
 def try_case(sides: Sides, case: Case, criteria: Criteria = DEFAULT_CRITERIA) -> Trial:
     adapted = for_functions(shared_functions(sides), case)
-    if not sides.r.can_observe(adapted):  # R's replies are to the other kind of fit
-        adapted = replace(case, direct_calls=adapted.direct_calls, is_fitted=False)
-    case = adapted
+    if sides.r.can_observe(adapted):
+        return _tried(sides, adapted, criteria)
+    # R's replies are to the other kind of fit.
+    trial = _tried(
+        sides, replace(case, direct_calls=adapted.direct_calls, is_fitted=False), criteria
+    )
+    findings = {**trial.judgement.findings, "theta": _NOT_RECORDED}
+    return trial._replace(judgement=with_waivers(trial.judgement, findings, "", criteria))
+
+
+def _tried(sides: Sides, case: Case, criteria: Criteria) -> Trial:
     return judge(sides.python, case, sides.python.observe(case), sides.r.observe(case), criteria)
 
 

@@ -115,6 +115,7 @@ def reporting_damage(path: Path) -> Iterator[None]:
     except (*_DAMAGE, OSError) as error:
         if isinstance(error, PermissionError):
             raise
+        reason = "a part is missing" if isinstance(error, KeyError | FileNotFoundError) else error
         raise InputError(
-            f"{path} is damaged, or is no recording ({error}); copy or record it again"
+            f"{path} is damaged, or is no recording ({reason}); copy or record it again"
         ) from None

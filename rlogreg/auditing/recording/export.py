@@ -7,6 +7,7 @@ import hashlib
 import json
 import os
 import posixpath
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -14,11 +15,13 @@ from typing import Any
 from rlogreg.auditing.cases.case import Case
 from rlogreg.auditing.recording import archive, syllabus
 from rlogreg.auditing.recording.archive import STAMP, Recording
+from rlogreg.auditing.recording.inputs import md5_of
 from rlogreg.auditing.recording.sourced_files import sourced_by
 from rlogreg.auditing.recording.stamp import StampedFile, new_stamp, stamped
 from rlogreg.auditing.sides.r import questions, replies
 from rlogreg.auditing.sides.r.questions import HARNESS, Question
 from rlogreg.auditing.sides.r.scripts import bundled_script
+from rlogreg.auditing.trials import for_functions
 from rlogreg.auditing.user_data import UserData
 from rlogreg.errors import InputError
 from rlogreg.files import r_files
@@ -64,15 +67,15 @@ def write(
         is_bundled,
     )
     asked = [questions.build(), questions.load(place, _ORIGINAL, options["r_function"])]
-    asked += _about_table(data, is_bundled) if data else []
-    asked += syllabus.about_cases(cases, call, takes_call=is_bundled) if cases else []
-    asked.append(questions.unrun())
+    if data:
+        asked += syllabus.about_table(data, data_copy(data.table.path.name), takes_call=is_bundled)
+    if cases:
+        asked += syllabus.about_cases(cases, call, takes_call=is_bundled)
+        asked += _for_the_only_fit(cases, code, options["r_function"])
+    asked += questions.unrun(), questions.inputs()
 
     files = {name: path.read_bytes() for name, path in copies.items()}
-    md5 = {
-        name: hashlib.md5(content, usedforsecurity=False).hexdigest()
-        for name, content in files.items()
-    }
+    md5 = {name: md5_of(content) for name, content in files.items()}
     files[STAMP] = json.dumps(stamp, indent=1).encode()
     files[_CASES] = _packed(RValue("list", list(map(archive.as_row, asked)), {}))
     for_r = {"id": _identity(files[STAMP], files[_CASES]), "script": place, "md5": md5}
@@ -111,10 +114,17 @@ def read(folder: Path) -> Recording:
         return Recording(stamp, list(zip(asked, parts["replies"].data, strict=True)))
 
 
-def _about_table(data: UserData, is_bundled: bool) -> Iterator[Question]:
-    table, features = data.table, list(data.reading.names or ())
-    yield questions.read(data_copy(table.path.name), table, features, data.target, data.case.raw)
-    yield questions.observe_table(data.case, takes_call=is_bundled)
+def _for_the_only_fit(
+    cases: list[Case], code: list[Path], renamed: dict[str, str]
+) -> Iterator[Question]:
+    """If the script's text has only one of the fits, a live audit would give it every case."""
+    text = re.sub(rb"(?m)^\s*#.*|[._]", b"", b"\n".join(path.read_bytes() for path in code)).lower()
+    stems = {"TrainLogisticReg": b"trainlogisticreg", "OneVsAllFunction": b"onevsall"}
+    fits = {name for name, stem in stems.items() if name in renamed or stem in text}
+    for case in cases if len(fits) == 1 else ():
+        adapted = for_functions({"CostFunction", "GradFunction", *fits}, case)
+        if adapted.is_one_vs_all != case.is_one_vs_all:
+            yield questions.observe(adapted, takes_call=False)
 
 
 def _sourced(parts: dict[str, RValue], script: StampedFile) -> Iterator[StampedFile]:

@@ -2,24 +2,33 @@
 
 from __future__ import annotations
 
+import os
 from pathlib import Path
 from typing import Any
 
 from rlogreg.auditing.recording import archive, export
 from rlogreg.auditing.recording.archive import Recording
+from rlogreg.auditing.recording.inputs import check_inputs
 from rlogreg.auditing.recording.playback import RecordedR, call_of
 from rlogreg.auditing.recording.recorder import finished
 from rlogreg.auditing.recording.stamp import (
+    AGAIN,
     StampedFile,
     check_scripts,
     check_unchanged,
     located,
     location_of,
+    script_of,
+    stamped,
 )
 from rlogreg.auditing.reports.provenance import fingerprint
 from rlogreg.auditing.sides.interfaces import Origin
-from rlogreg.errors import InputError, option
+from rlogreg.errors import InputError, option, warn_of_input
 
+_IN_ITS_PLACE = (
+    "If it has changed, export again. If R lacked it, run the script in its own place, with "
+    "`Rscript run.R path/to/script`"
+)
 _OF_THE_PORT = ("method", "control", "start", "gradient")
 
 
@@ -50,14 +59,29 @@ def open_recording(
             )
     if data and stamp["data"]:
         check_unchanged(stamp["data"], data)
+    if script is None:
+        _warn_of_another_script(stamp["scripts"][0])
+    script = script_of(stamp, _home(path), script)
     unchecked = check_scripts(stamp, _home(path), script)
+    if script:
+        inputs = next(reply for asked, reply in recording.answers if asked.entry == "inputs")
+        unchecked += check_inputs(inputs, script.parent, _IN_ITS_PLACE if path.is_dir() else AGAIN)
     digest = fingerprint(path / export.REPLIES if path.is_dir() else path)["sha256"]
     origin = Origin(path.resolve().name, digest, stamp["created"])
-    return RecordedR(recording, origin, unchecked), recording
+    return RecordedR(recording, origin, list(dict.fromkeys(unchecked))), recording
 
 
-def moved(recording: Recording, source: Path, folder: Path) -> Recording:
-    """As a recording that will lie in that folder."""
+def _warn_of_another_script(recorded: StampedFile) -> None:
+    named = Path(os.environ.get("RLOGREG_R_SCRIPT", ""))
+    if named.is_file() and fingerprint(named)["sha256"] != recorded["sha256"]:
+        warn_of_input(
+            f"RLOGREG_R_SCRIPT names {named}, but the recording is of another script, "
+            f"{recorded['name']}, and that one is judged"
+        )
+
+
+def moved(recording: Recording, source: Path, folder: Path, data: Path | None) -> Recording:
+    """As a recording that will lie in that folder, of the table that lies at `data`."""
 
     def relocated(file: StampedFile) -> StampedFile:
         location = file["location"] and location_of(_home(source) / file["location"], folder)
@@ -65,7 +89,7 @@ def moved(recording: Recording, source: Path, folder: Path) -> Recording:
 
     stamp = recording.stamp.copy()
     stamp["scripts"] = list(map(relocated, stamp["scripts"]))
-    stamp["data"] = stamp["data"] and relocated(stamp["data"])
+    stamp["data"] = stamped(data, folder) if data else None
     return finished(stamp, recording.answers, call_of(recording))
 
 

@@ -10,10 +10,12 @@ from rlogreg.auditing.cases.case import Case
 from rlogreg.auditing.recording import points, syllabus
 from rlogreg.auditing.recording.archive import GENERATED, Recording
 from rlogreg.auditing.recording.stamp import Stamp, StampedFile, new_stamp, stamped
-from rlogreg.auditing.sides.r import replies
+from rlogreg.auditing.sides.r import questions, replies
+from rlogreg.auditing.sides.r.answering import TIMEOUT
 from rlogreg.auditing.sides.r.questions import Question
 from rlogreg.auditing.sides.r.side import LiveR
 from rlogreg.auditing.sides.time_limits import for_case
+from rlogreg.auditing.user_data import UserData
 from rlogreg.model.optim_call import OptimCall
 from rlogreg.rlang.values import RValue, characters
 
@@ -21,9 +23,9 @@ _MOST_FITS = 40  # for the time limit, since an odd case cannot count its own
 
 
 class RecordingR(LiveR):
-    def __init__(self, folder: Path, *arguments: Any, **options: Any) -> None:
+    def __init__(self, folder: Path, table: Path | None, *arguments: Any, **options: Any) -> None:
         """`folder` is where the recording will lie. The rest is for LiveR."""
-        self._folder = folder
+        self._folder, self._table = folder, stamped(table, folder) if table else None
         self._answers: dict[object, tuple[Question, RValue]] = {}
         self._cases: list[Case] = []
         self._files: dict[Path, StampedFile] = {}
@@ -40,7 +42,7 @@ class RecordingR(LiveR):
         return reply
 
     def recording(
-        self, options: dict[str, Any], call: OptimCall, data: StampedFile | None
+        self, options: dict[str, Any], call: OptimCall, data: UserData | None
     ) -> Recording:
         """A port that lacks a function leaves questions open, which are asked now."""
         generated = []
@@ -50,9 +52,16 @@ class RecordingR(LiveR):
                     self.answer(question, for_case(self.timeout, question.case, _MOST_FITS))
                 if question.topic == GENERATED:
                     generated.append((question, self._answers[question.key][1]))
+        if data:
+            path = str(data.table.path.absolute())
+            read, fit = syllabus.about_table(data, path, takes_call=self.takes_call)
+            if not {read.key, fit.key} <= self._answers.keys():
+                for question in (read, fit):
+                    self.answer(question, for_case(self.timeout, data.case))
+        self.answer(questions.inputs(), max(self.timeout, TIMEOUT))
         known = {question.key for question, _ in generated}
         others = [answer for key, answer in self._answers.items() if key not in known]
-        stamp = new_stamp(options, self._stamp_scripts(), data, self.takes_call)
+        stamp = new_stamp(options, self._stamp_scripts(), self._table, self.takes_call)
         return finished(stamp, [*generated, *others], call)
 
     def _stamp_scripts(self) -> list[StampedFile]:

@@ -13,7 +13,10 @@ from rlogreg.auditing.reports.provenance import fingerprint
 from rlogreg.errors import InputError
 
 FORMAT, FORMAT_VERSION = "rlogreg recording", 1
-_AGAIN = "Record again, or go back to the file as it was"
+AGAIN = (
+    "Record again, or go back to the file as it was. Other line ends are a change too, which "
+    "`-text` in .gitattributes keeps Git from making"
+)
 
 
 class StampedFile(TypedDict):
@@ -68,20 +71,25 @@ def location_of(path: Path, folder: Path) -> str:
 def located(file: StampedFile, folder: Path) -> Path | None:
     """Where it was, seen from the recording, or else beside the recording."""
     places = folder / file["location"], folder / file["name"]
-    return next((path for path in places if path.is_file()), None)
+    return next((path.parent.resolve() / path.name for path in places if path.is_file()), None)
 
 
 def check_unchanged(file: StampedFile, path: Path) -> None:
     if not path.is_file():
-        raise InputError(f"there is no file {path}, for the recording's {file['name']}")
+        raise InputError(
+            f"there is no file {path}; name the recording's {file['name']} where it now lies"
+        )
     if fingerprint(path)["sha256"] != file["sha256"]:
-        raise InputError(f"{path} has changed since R's replies were recorded. {_AGAIN}")
+        raise InputError(f"{path} has changed since R's replies were recorded. {AGAIN}")
 
 
-def check_scripts(stamp: Stamp, folder: Path, given: Path | None) -> list[str]:
+def script_of(stamp: Stamp, folder: Path, given: Path | None) -> Path | None:
+    return given or (None if stamp["is_bundled"] else located(stamp["scripts"][0], folder))
+
+
+def check_scripts(stamp: Stamp, folder: Path, path: Path | None) -> list[str]:
     """Returns the names of those that could not be found, and so were not checked."""
     script, *helpers = stamp["scripts"]
-    path = given or (None if stamp["is_bundled"] else located(script, folder))
     if path is None:
         return [] if stamp["is_bundled"] else _names(stamp["scripts"])
     check_unchanged(script, path)

@@ -10,7 +10,15 @@ from rlogreg.auditing.cases.departures import odd_cases, plain_case
 from rlogreg.auditing.recording.archive import GENERATED
 from rlogreg.auditing.sides.r import questions
 from rlogreg.auditing.sides.r.questions import Question
+from rlogreg.auditing.user_data import UserData
 from rlogreg.model.optim_call import OptimCall
+
+
+def about_table(data: UserData, path: str, *, takes_call: bool) -> Iterator[Question]:
+    """`path` is where R finds it."""
+    features = list(data.reading.names or ())
+    yield questions.read(path, data.table, features, data.target, data.case.raw)
+    yield questions.observe_table(data.case, takes_call=takes_call)
 
 
 def about_cases(cases: Iterable[Case], call: OptimCall, *, takes_call: bool) -> Iterator[Question]:

@@ -12,7 +12,7 @@ from rlogreg.auditing.reports.record import Record, parts_of
 from rlogreg.auditing.reports.wording import changes, convergence, coverage, criteria, sentences
 from rlogreg.auditing.run import audit, export_audit
 from rlogreg.cli import terminal
-from rlogreg.errors import printable
+from rlogreg.errors import listing, printable
 
 _MOST_DIFFERENCES = 3
 
@@ -40,9 +40,10 @@ def run(out: Path, **arguments: Any) -> bool:
 @terminal.showing_warnings()
 def run_export(folder: Path, **arguments: Any) -> None:
     export_audit(folder, **arguments)
+    copies = (path for part in ("script", "data") for path in sorted((folder / part).rglob("*")))
+    names = listing(path.name for path in copies if path.is_file())
     lines = [
-        f"Exported to {folder}, with a copy of the script"
-        + (" and of your whole table." if (folder / "data").is_dir() else "."),
+        f"Exported to {folder}, with whole copies of {names}.",
         "On the machine with R, in that folder: Rscript run.R",
         f"Then, here: rlogreg audit --recorded {shlex.quote(str(folder))}",
     ]

@@ -10,7 +10,7 @@ import rlogreg
 from rlogreg.errors import InputError
 from rlogreg.parity.locating import find_r
 
-pytestmark = pytest.mark.r
+pytestmark = [pytest.mark.r, pytest.mark.filterwarnings("ignore:RLOGREG_R_SCRIPT names")]
 IRIS = {"target": "Species", "Lambda": 1}
 
 
@@ -64,18 +64,34 @@ def test_a_fault_and_a_branch_that_never_ran_are_found(tmp_path):
 
 def test_the_script_can_run_in_its_own_place(tmp_path, iris_csv):
     (tmp_path / "two.txt").write_text("2")
-    script = edited_script(tmp_path, ("(2 * m)", "(two * m)"), before="two <- scan('two.txt')")
+    script = edited_script(
+        tmp_path,
+        ("(2 * m)", "(two * m)"),
+        before="two <- tryCatch(scan('two.txt'), error = \\(e) 2)",
+    )
     rlogreg.export_audit(out := tmp_path / "out", iris_csv, **IRIS, r_script=script)
+    complete(out, check=True)
+    with pytest.raises(InputError, match=r"two\.txt, which was not there for R"):
+        rlogreg.audit(recorded=out)
     complete(out, script, check=True)
     assert rlogreg.audit(recorded=out).passed
     assert "not the file that was exported" in complete(out, tmp_path / "two.txt").stderr
+
+
+def test_a_script_with_one_fit_gets_every_case(tmp_path):
+    script = edited_script(tmp_path)
+    script.write_text(script.read_text().partition("OneVsAllFunction <-")[0])
+    rlogreg.export_audit(tmp_path / "out", r_script=script, examples=10)
+    complete(tmp_path / "out", check=True)
+    live = rlogreg.audit(r_script=script, examples=10)
+    assert rlogreg.audit(recorded=tmp_path / "out")["generated"] == live["generated"]
 
 
 def test_what_is_missing_or_mixed_up_is_named(capsys, tmp_path, iris_csv):
     first, second = tmp_path / "first", tmp_path / "second"
     for folder, Lambda in ((first, 1), (second, 2)):
         arguments = iris_csv, "--target", "Species", "--lambda", Lambda, "--export", folder
-        assert "your whole table" in command(capsys, "audit", *arguments).out
+        assert "'iris.csv'" in command(capsys, "audit", *arguments).out
     assert "Rscript run.R" in command(capsys, "audit", "--recorded", first, "--out", tmp_path).err
     complete(first, check=True)
     shutil.copy(first / "replies.rds", second)

@@ -5,6 +5,7 @@ import os
 import shutil
 import sys
 import zipfile
+from contextlib import nullcontext
 from pathlib import Path
 
 import pytest
@@ -17,7 +18,7 @@ from rlogreg.auditing.recording import archive, stored_cases
 from rlogreg.errors import InputError
 from rlogreg.model.optim_call import ORIGINAL
 
-pytestmark = pytest.mark.r
+pytestmark = [pytest.mark.r, pytest.mark.filterwarnings("ignore:RLOGREG_R_SCRIPT names")]
 SCIPY = TOP / "examples/scipy_port.py"
 OF_THE_RUN = ("created", "r_source", "recording", "replay_command")
 
@@ -75,12 +76,18 @@ def test_a_port_is_judged_as_by_a_live_r(made, tmp_path):
     assert python(tmp_path / "out/failure-theta.py").returncode == 1
 
 
-@pytest.mark.parametrize("first_absent", ["def with_intercept", "def one_vs_all"])
-def test_a_recording_made_with_part_of_a_port_serves_the_whole(made, tmp_path, first_absent):
+@pytest.mark.parametrize(
+    ("first_absent", "verdict"),
+    [("def with_intercept", "same objective"), ("def one_vs_all", "inconclusive")],
+)
+def test_a_recording_made_with_part_of_a_port_serves_the_whole(
+    made, tmp_path, first_absent, verdict
+):
     folder, part = made[0], tmp_path / "part.py"
     part.write_text(SCIPY.read_text().partition(first_absent)[0])
-    assert rlogreg.audit(recorded=folder / "cases.zip", port=part).verdict == "same objective"
+    assert rlogreg.audit(recorded=folder / "cases.zip", port=part).verdict == verdict
     rlogreg.audit(r_script=folder / "edited.R", examples=20, port=part, record=tmp_path / "a.zip")
+    assert rlogreg.audit(recorded=tmp_path / "a.zip", port=part).verdict == "same objective"
     assert rlogreg.audit(recorded=tmp_path / "a.zip").quantities == made[1]["cases.zip"].quantities
 
 
@@ -106,6 +113,29 @@ def test_a_changed_file_is_refused(capsys, team, name):
     done = command(capsys, "audit", "--recorded", team / "table.zip", "--out", team / "out")
     assert done.status == 2
     assert f"{name} has changed" in done.err
+
+
+@pytest.mark.parametrize(
+    ("line", "name", "is_stale"),
+    [
+        ("settings <- read.csv('two.csv'); two <- settings$two", "two.csv", True),
+        ("eval(parse('lib/two.R'))", "lib/two.R", True),
+        ("if (file.exists('local.R')) source('local.R')", "local.R", True),
+        ("source('local.R')", "local.R", True),
+        ("for (file in list.files('lib', full.names = TRUE)) source(file)", "lib/more.R", True),
+        ("unused <- read.csv('two.csv')", "two.csv", False),
+    ],
+)
+def test_what_else_the_functions_depend_on_is_checked(tmp_path, line, name, is_stale):
+    (tmp_path / "lib").mkdir()
+    (tmp_path / "lib/two.R").write_text("two <- 2")
+    (tmp_path / "two.csv").write_text("two\n2\n")
+    script = edited_script(tmp_path, ("(2 * m)", "(two * m)"), before=f"two <- 2\n{line}")
+    rlogreg.audit(r_script=script, examples=1, record=tmp_path / "a.zip")
+    assert rlogreg.audit(recorded=tmp_path / "a.zip")
+    (tmp_path / name).write_text("two <- 3")
+    with pytest.raises(InputError, match="looks for") if is_stale else nullcontext():
+        assert rlogreg.audit(recorded=tmp_path / "a.zip")
 
 
 def test_a_script_that_is_not_there_is_noted_but_a_table_is_needed(team, tmp_path):

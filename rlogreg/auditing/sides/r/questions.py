@@ -66,6 +66,10 @@ def unrun() -> Question:
     return Question("unrun", {})
 
 
+def inputs() -> Question:
+    return Question("inputs", {})
+
+
 def public_data(name: str) -> Question:
     arguments = dict(zip(("package", "name", "target"), PUBLIC_DATA[name], strict=True))
     return Question("public_data", arguments, topic=name)

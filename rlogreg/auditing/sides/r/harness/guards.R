@@ -109,6 +109,7 @@ guarded_connection <- function(real, description = "", open = "", ...) {
   if (!grepl("[wa]", open) && is.null(stand_ins[[full_path(path)]])) {
     beside_script <- file.path(home_folder, path)
     if (!file.exists(path) && !is_absolute(path) && file.exists(beside_script)) path <- beside_script
+    consult(path)
     if (file.exists(path)) has_read_a_file <<- TRUE else missing_file <<- path
   }
   # One that is not yet open may be opened for writing later.

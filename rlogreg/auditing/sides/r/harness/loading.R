@@ -35,6 +35,7 @@ file_at <- function(path) {
 locate_source <- function(path) {
   candidates <- if (is_absolute(path)) path else file.path(c(home_folder, getwd(), rev(folders_in_use)), path)
   exists <- file.exists(candidates) & !dir.exists(candidates)
+  consult(if (is_absolute(path)) path else candidates[c(which(exists), 1)[1]])
   if (!any(exists)) {
     missing_file <<- path
     stop("cannot open the file ", file_name(path), call. = FALSE)
@@ -115,6 +116,9 @@ has_functions <- function(objects) any(vapply(objects[!startsWith(as.character(n
 load_statement <- function(statement, home, path) {
   before <- as.list(globalenv(), all.names = TRUE)
   earlier <- length(history)
+  of_outer_statement <- consulted
+  on.exit(consulted <<- of_outer_statement)
+  consulted <<- character()
   has_read_a_file <<- FALSE
   missing_file <<- failure <- NULL
   value <- tryCatch(run_statement(statement, home), error = function(condition) {
@@ -132,7 +136,7 @@ load_statement <- function(statement, home, path) {
   if (!is_only_sourcing) for (other in gathered(inner, `[[`, "path")) files[[other]]$is_in_place <<- TRUE
   step <- c(statement[c("file", "lines", "text", "code")], list(
     path = path, has_failed = !is.null(failure), is_in_place = depth_in_place > 0,
-    is_only_sourcing = is_only_sourcing, changed = changed, replaced = intersect(changed, names(before)),
+    is_only_sourcing = is_only_sourcing, consulted = consulted, changed = changed, replaced = intersect(changed, names(before)),
     uses = uncompiled(free_names(statement$code))
   ))
   if (has_functions(before) && !has_functions(after)) before_clearing <<- before

@@ -5,7 +5,7 @@
 local(envir = new.env(parent = baseenv()), {
   Sys.setenv(LANGUAGE = "en")  # R's errors are known by their words
   parts <- c(
-    "syntax", "notebooks", "parsing", "guards", "branches", "tracing", "loading", "top_level", "standalone", "matching",
+    "syntax", "notebooks", "parsing", "guards", "branches", "tracing", "loading", "top_level", "inputs", "standalone", "matching",
     "optim", "results", "observing", "tables"
   )
   for (part in parts) sys.source(paste0(part, ".R"), environment())
@@ -41,7 +41,7 @@ local(envir = new.env(parent = baseenv()), {
     seen
   }
 
-  attach(name = "rlogreg_harness", warn.conflicts = FALSE, c(answer_as_rscript(), list(
+  attach(name = "rlogreg_harness", warn.conflicts = FALSE, c(answer_as_rscript(), looking_for_files(), list(
     q = refuse_to_quit,
     quit = refuse_to_quit,
     .rlogreg_load = function(path, original_path, renamed = NULL, how_to_rename = NULL) {
@@ -60,6 +60,7 @@ local(envir = new.env(parent = baseenv()), {
     .rlogreg_observe_original = function(case) with_first_options(observe_with(original$functions, original$home, case)),
     .rlogreg_forget_runs = function() forget_ticks(),
     .rlogreg_unrun = function() uncompiled(unrun_sites(unlist(own_names()))),
+    .rlogreg_inputs = function() inputs_of(unlist(own_names())),
     .rlogreg_public_data = public_data,
     .rlogreg_read = function(...) table <<- read_table(...)
   )))
