@@ -87,7 +87,8 @@ def write(
             }
         )
     )
-    files |= {f"harness/{path.name}": path.read_bytes() for path in HARNESS.parent.glob("*.R")}
+    for path in HARNESS.parent.rglob("*.R"):
+        files[f"harness/{path.relative_to(HARNESS.parent).as_posix()}"] = path.read_bytes()
     files[_ORIGINAL] = bundled_script().read_bytes()
     files["run.R"] = (
         Path(__file__).with_name("run.R").read_bytes()

@@ -4,11 +4,9 @@
 
 local(envir = new.env(parent = baseenv()), {
   Sys.setenv(LANGUAGE = "en")  # R's errors are known by their words
-  parts <- c(
-    "syntax", "notebooks", "parsing", "guards", "branches", "tracing", "loading", "top_level", "inputs", "standalone", "matching",
-    "optim", "results", "observing", "tables"
-  )
-  for (part in parts) sys.source(paste0(part, ".R"), environment())
+  for (folder in c("reading", "tracing", "loading", "calling")) {
+    for (part in list.files(folder, "[.]R$", full.names = TRUE)) sys.source(part, environment())
+  }
   put_up_guards()
   watch_sourcing()
   watch_optim()
