@@ -66,3 +66,9 @@ def iris_csv(tmp_path):
 @pytest.fixture
 def random():
     return np.random.default_rng(2027)
+
+
+@pytest.fixture
+def without_r(monkeypatch, tmp_path):
+    monkeypatch.setenv("PATH", str(tmp_path / "nothing"))
+    monkeypatch.delenv("R_HOME", raising=False)

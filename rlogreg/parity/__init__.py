@@ -3,6 +3,8 @@
 from rlogreg.parity.comparison import Comparison, assert_parity, compare
 from rlogreg.parity.locating import RUnavailableError
 from rlogreg.parity.session import RError, RSession
+from rlogreg.parity.testing.checking import check
+from rlogreg.parity.testing.recordings import RecordingError
 from rlogreg.rlang.conversion import NA, is_na
 
 __all__ = [
@@ -11,7 +13,9 @@ __all__ = [
     "RError",
     "RSession",
     "RUnavailableError",
+    "RecordingError",
     "assert_parity",
+    "check",
     "compare",
     "is_na",
 ]
