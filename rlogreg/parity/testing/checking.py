@@ -66,7 +66,7 @@ def check(
         "auto" asks R if it is there, and otherwise replays. It is the default, unless pytest is
         given --r-record or --r-replay.
     """
-    require_extra("audit", "hypothesis")
+    require_extra("export", "hypothesis")
     from rlogreg.parity.testing.drawing import Drawing
     from rlogreg.parity.testing.trial import Trial
 
