@@ -5,17 +5,20 @@ from rlogreg.parity.locating import RUnavailableError
 from rlogreg.parity.session import RError, RSession
 from rlogreg.parity.testing.checking import check
 from rlogreg.parity.testing.recordings import RecordingError
-from rlogreg.rlang.conversion import NA, is_na
+from rlogreg.rlang.conversion import NA, Handle, attributes, is_na, with_attributes
 
 __all__ = [
     "NA",
     "Comparison",
+    "Handle",
     "RError",
     "RSession",
     "RUnavailableError",
     "RecordingError",
     "assert_parity",
+    "attributes",
     "check",
     "compare",
     "is_na",
+    "with_attributes",
 ]
