@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import datetime
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -214,6 +216,76 @@ def named_lists(
     return st.dictionaries(strings(min_size=1), chosen, min_size=1, max_size=max_size)
 
 
+@st.composite
+def factors(
+    draw: st.DrawFn,
+    levels: Sequence[str] | None = None,
+    *,
+    ordered: bool | None = None,
+    min_size: int = 1,
+    max_size: int = 20,
+    allow_na: bool = False,
+) -> pd.Categorical:
+    """Factors, whose levels need be neither sorted nor all used.
+
+    Parameters
+    ----------
+    levels : list of str, optional
+        By default, up to five are drawn.
+    ordered : bool, optional
+        By default, both kinds are drawn.
+    min_size, max_size : int, default=1 and 20
+        The range of the length.
+    allow_na : bool, default=False
+        Also draw NA.
+
+    Returns
+    -------
+    strategy of Categorical
+    """
+    if levels is None:
+        levels = draw(st.lists(strings(), min_size=1, max_size=5, unique=True))
+    code = st.integers(-allow_na, len(levels) - 1)
+    codes = draw(st.lists(code, min_size=min_size, max_size=max_size))
+    is_ordered = draw(st.booleans()) if ordered is None else ordered
+    return pd.Categorical.from_codes(codes, pd.Index(list(levels), object), is_ordered)
+
+
+def dates(*, allow_na: bool = False) -> SearchStrategy[Any]:
+    """Dates from 1900 to 2100.
+
+    Parameters
+    ----------
+    allow_na : bool, default=False
+        Also draw NA, as pandas.NaT.
+
+    Returns
+    -------
+    strategy of datetime.date
+    """
+    days = st.dates(datetime.date(1900, 1, 1), datetime.date(2100, 12, 31))
+    return days | st.just(pd.NaT) if allow_na else days
+
+
+def times(zone: str = "UTC", *, allow_na: bool = False) -> SearchStrategy[Any]:
+    """Times from 1902 to 2037, to the microsecond.
+
+    Parameters
+    ----------
+    zone : str, default="UTC"
+        The time zone, such as "Europe/Berlin".
+    allow_na : bool, default=False
+        Also draw NA, as pandas.NaT.
+
+    Returns
+    -------
+    strategy of pandas.Timestamp
+    """
+    ticks = st.integers(-2_140_000_000 * 10**6, 2_140_000_000 * 10**6)
+    moments = ticks.map(lambda tick: pd.Timestamp(tick, unit="us", tz=zone))
+    return moments | st.just(pd.NaT) if allow_na else moments
+
+
 def _or_na(values: SearchStrategy[Any], allow_na: bool) -> SearchStrategy[Any]:
     return values | st.just(pd.NA) if allow_na else values
 
@@ -224,6 +296,8 @@ def _every_kind(allow_na: bool) -> list[SearchStrategy[Any]]:
 
 
 def _as_array(items: list[Any]) -> Any:
+    if any(isinstance(item, datetime.date) for item in items):
+        return np.array(items, object)
     missing = [item is pd.NA for item in items]
     if any(isinstance(item, str) for item in items):
         return np.array([None if item is pd.NA else item for item in items], object)
