@@ -122,7 +122,7 @@ def agreement(ours: Any, theirs: Any) -> str:
     result = compare(ours, theirs, rtol=1e-6, atol=1e-6)
     if not result:
         raise SystemExit(f"The two sides disagree: {result}")
-    return "same bits" if result.is_identical else "within 1e-6"
+    return "within 1e-6" if result.worst else "same bits"
 
 
 @functools.cache

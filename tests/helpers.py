@@ -40,7 +40,8 @@ def python(*arguments, **options):
 
 def assert_same_bits(ours, theirs):
     result = compare(ours, theirs)
-    assert result.verdict == "identical", str(result)
+    assert result, str(result)
+    assert not result.worst, result.worst
 
 
 def assert_as_r_gives(r_side, ours, theirs):

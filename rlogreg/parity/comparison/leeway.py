@@ -21,6 +21,7 @@ class Leeway:
     atol: Any
     nan_equals_na: bool
     keys: tuple[str, ...]
+    ignore: tuple[str, ...]
 
     def __post_init__(self) -> None:
         for option, given in (("rtol", self.rtol), ("atol", self.atol)):
