@@ -12,7 +12,7 @@ import pandas as pd
 from rlogreg.errors import require_extra
 from rlogreg.rlang.conversion import NA
 
-require_extra("audit", "hypothesis")
+require_extra("export", "hypothesis")
 
 from hypothesis import strategies as st  # noqa: E402
 from hypothesis.strategies import SearchStrategy  # noqa: E402

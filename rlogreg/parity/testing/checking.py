@@ -26,6 +26,7 @@ def check(
     atol: Any = 0.0,
     nan_equals_na: bool = False,
     keys: Any = None,
+    ignore: Any = None,
     compare_warnings: bool = True,
     examples: int = 100,
     seed: int = 0,
@@ -47,7 +48,7 @@ def check(
         The R function's name, such as "group_mean" or "stats::sd".
     *strategies : Hypothesis strategies
         One for each argument, in order.
-    rtol, atol, nan_equals_na, keys
+    rtol, atol, nan_equals_na, keys, ignore
         As for `compare`.
     compare_warnings : bool, default=True
         Whether a warning from only one side is a difference. Their words are never compared.
@@ -75,6 +76,7 @@ def check(
     if mode not in (None, *get_args(Mode)):
         raise InputError(f'mode must be "auto", "record" or "replay", not {mode!r}')
     options = {"rtol": rtol, "atol": atol, "nan_equals_na": nan_equals_na, "keys": keys}
+    options["ignore"] = ignore
     judge = Judge(python_function, options, compare_warnings)
     drawing = Drawing(strategies, examples, seed)
     with _choose_r(script, session, recording, mode) as (r, number):

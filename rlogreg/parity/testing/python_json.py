@@ -16,6 +16,8 @@ import pandas as pd
 
 from rlogreg.errors import InputError
 from rlogreg.parity.testing.r_json import RJson, decode_double, decode_r, encode_double
+from rlogreg.rlang.conversion import from_python, to_python
+from rlogreg.rlang.conversion.origins import origin_of
 from rlogreg.rlang.values import RValue
 
 
@@ -33,6 +35,8 @@ def encode(value: Any) -> Any:
     if kind is float:
         number = encode_double(value)
         return {"float": number} if isinstance(number, str) else number
+    if origin_of(value) is not None:  # its Python form does not show all its attributes
+        return {"from R": RJson().encode(from_python(value))}
     if kind is list:
         return [encode(item) for item in value]
     if kind is RValue:
@@ -51,6 +55,8 @@ def decode(data: Any) -> Any:
     ((name, parts),) = data.items()
     if name == "float":
         return decode_double(parts)
+    if name == "from R":
+        return to_python(decode_r(parts))
     return decode_r(parts) if name == "RValue" else _FORMS[name].join(*decode(parts))
 
 

@@ -64,9 +64,18 @@ def _from_numbers(data: Any, missing: Any) -> RValue:
     if data.dtype.kind not in "biuf":
         raise InputError(f"cannot send values of type {data.dtype} to R")
     if data.dtype.kind == "f" or (np.abs(data[~missing].astype(float)) >= 2**31).any():
+        _refuse_to_round(data[~missing])
         return RValue("double", np.where(missing, NA, data.astype(np.float64)), {})
     words = np.where(missing, NA_INTEGER, data.astype(np.int64)).astype(np.int32)
     return RValue("logical" if data.dtype.kind == "b" else "integer", words, {})
+
+
+def _refuse_to_round(numbers: Any) -> None:
+    if numbers.dtype.kind == "f":
+        return
+    for number in numbers[np.abs(numbers.astype(float)) >= 2**53].tolist():
+        if float(number) != number:
+            raise InputError(f"R has no number that is exactly {number}; round it with float()")
 
 
 def _factor(values: pd.Categorical) -> RValue:

@@ -238,3 +238,19 @@ def test_another_hypothesis_may_word_a_strategy_otherwise(replaying, monkeypatch
     monkeypatch.setattr(Drawing, "describe", lambda _: ["other words"])
     with pytest.warns(InputWarning, match="record again"):
         check_total(replaying)
+
+
+def test_an_argument_keeps_its_attributes_and_one_can_be_ignored(r):
+    series = st.just(r.eval("ts(c(1, 2, 4), start = 2001)"))
+    check(lambda x: 2001.0, "min", series.map(lambda x: r.call("time", x)), session=r)
+    r.eval("start_of <- function(x) tsp(x)[1]")
+    check(lambda x: 2001.0, "start_of", series, session=r)
+    with pytest.raises(AssertionError, match="tsp"):
+        check(np.copy, "identity", series, session=r)
+    check(np.copy, "identity", series, session=r, ignore=["tsp", "class"])
+
+
+def test_an_integer_that_r_would_round_does_not_pass(r):
+    r.eval("next_up <- function(x) x + 1")
+    with pytest.raises(AssertionError, match="exactly 9007199254740993"):
+        check(lambda x: x + 1, "next_up", st.just(2**53), session=r)
