@@ -49,6 +49,7 @@ class Remembering:
 
     def __init__(self, r_side):
         self.code, self._r, self._seen = r_side.code, r_side, {}
+        self.can_observe = r_side.can_observe
 
     def observe(self, case):
         if id(case.X) not in self._seen:

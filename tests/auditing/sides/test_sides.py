@@ -8,6 +8,7 @@ import pytest
 
 import rlogreg
 from rlogreg.auditing import gathering
+from rlogreg.auditing.cases import seeded
 from rlogreg.auditing.cases.case import Case
 from rlogreg.auditing.cases.seeded import generate
 from rlogreg.auditing.gathering import Plan, audit_sides
@@ -47,7 +48,7 @@ def first_cases():
 
 @pytest.fixture
 def audit(r_side, first_cases, monkeypatch):
-    monkeypatch.setattr(gathering.seeded, "generate", lambda count, seed: first_cases)
+    monkeypatch.setattr(seeded, "generate", lambda count, seed: first_cases)
     monkeypatch.setattr(gathering, "_SHRUNK_FAILURES", 0)
     return lambda python: audit_sides(Sides(python, r_side), Plan(None, 12, 1, False, ""))
 
