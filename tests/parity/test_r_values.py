@@ -146,3 +146,26 @@ def test_a_model_can_be_read_and_passed_back(r):
 )
 def test_factors_dates_and_times_come_back(r, value):
     assert compare(value, r.call("identity", value)).verdict == "identical"
+
+
+def test_a_difftimes_tolerance_is_in_seconds(r):
+    week = r.eval("as.difftime(1, units = 'weeks')")
+    assert not compare(pd.Timedelta(days=1), week, atol=1)
+    assert compare(pd.Timedelta(days=7, milliseconds=500), week, atol=1)
+
+
+def test_rows_that_are_matched_by_key_keep_their_names(r):
+    theirs = r.eval("data.frame(k = 1:2, row.names = c('y', 'x'))")
+    assert not compare(pd.DataFrame({"k": [1, 2]}, ["x", "y"]), theirs, keys="k")
+    assert compare(pd.DataFrame({"k": [2, 1]}, ["x", "y"]), theirs, keys="k")
+
+
+def test_levels_are_spelt_as_r_spells_them(r):
+    assert compare(pd.Categorical([4.0, 6.0]), r.eval("factor(c(4, 6))"))
+    assert compare(pd.Categorical([True, False]), r.eval("factor(c(TRUE, FALSE))"))
+
+
+def test_dates_from_r_can_be_edited(r):
+    dates = r.eval("as.Date('2020-01-01') + 0:1")
+    dates[0] = dates[1]
+    assert r.call("format", dates).tolist() == ["2020-01-02"] * 2

@@ -95,9 +95,18 @@ class Walk:
 
         our_rows, their_rows, faults = match_rows(keys_of(ours), keys_of(theirs))
         self.result.differences += [f"{path}: {fault}" for fault in faults]
+        python, r = axes_of(ours)[0], axes_of(theirs)[0]
+        if (
+            python.labels
+            and r.labels
+            and not python.are_positions
+            and not "".join(map(str, r.labels)).isdigit()
+        ):
+            paired = [python.labels[i] for i in our_rows], [r.labels[i] for i in their_rows]
+            self.differ(path, "row names", *paired, passes="row.names" in self.leeway.ignore)
         if our_rows != their_rows:
             self.note(path, "the rows stand in another order")
-        elif axes_of(ours)[0].labels != axes_of(theirs)[0].labels:
+        elif python.labels != r.labels:
             self.note(path, "the row names differ")
         return take_rows(ours, our_rows), take_rows(theirs, their_rows)
 
@@ -199,6 +208,8 @@ class Walk:
         rtol, atol = self.leeway.tolerances(self.fields)
         if type_of(theirs) in ("date", "time"):  # a share of the time since 1970 means nothing
             rtol = 0.0
+        if theirs.inherits("difftime"):  # R picks its units from the data
+            atol = np.divide(atol, times.SECONDS_IN.get(theirs.text("units") or "", 1))
         allowed = atol + rtol * np.abs(np.where(np.isfinite(r), r, 0.0))
         return (errors.absolute > allowed) | np.isinf(errors.absolute)
 

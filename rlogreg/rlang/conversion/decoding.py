@@ -73,7 +73,7 @@ def _list(value: RValue) -> Any:
 
 def _vector(value: RValue) -> Any:
     if value.attributes and any(map(value.inherits, _CONVERTED_CLASSES)):
-        return _column(value)
+        return _column(value).copy()  # pandas may hand out a view that cannot be edited
     array = columns.to_array(value)
     # The origin holds its data, and would keep a remembered array alive if that were the same one.
     return array.view() if array is value.data and (value.attributes or not len(array)) else array

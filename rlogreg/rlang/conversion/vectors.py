@@ -10,6 +10,7 @@ import pandas as pd
 
 from rlogreg.errors import InputError
 from rlogreg.rlang import times
+from rlogreg.rlang.conversion import labels
 from rlogreg.rlang.conversion.missing import NA, split_missing
 from rlogreg.rlang.values import NA_INTEGER, RValue, characters
 
@@ -81,7 +82,7 @@ def _refuse_to_round(numbers: Any) -> None:
 def _factor(values: pd.Categorical) -> RValue:
     codes = np.where(values.codes < 0, NA_INTEGER, values.codes.astype(np.int64) + 1)
     attributes = {
-        "levels": characters(map(str, values.categories)),
+        "levels": characters(labels.spell_labels(values.categories)),
         "class": characters(["ordered", "factor"] if values.ordered else ["factor"]),
     }
     return RValue("integer", codes.astype(np.int32), attributes)
