@@ -11,6 +11,8 @@ from typing import Any
 from unittest import mock
 
 import hypothesis
+import numpy as np
+import pandas as pd
 from hypothesis import Phase
 from hypothesis import strategies as st
 from hypothesis.errors import Flaky, NoSuchExample
@@ -48,7 +50,8 @@ class Drawing:
         """Under other versions, the same strategies may be described in other words."""
         python = "{}.{}".format(*sys.version_info)
         return (
-            f"Hypothesis {hypothesis.__version__}, Python {python}, rlogreg {rlogreg.__version__}"
+            f"Hypothesis {hypothesis.__version__}, NumPy {np.__version__}, "
+            f"pandas {pd.__version__}, Python {python}, rlogreg {rlogreg.__version__}"
         )
 
     def cases(self) -> list[Any]:

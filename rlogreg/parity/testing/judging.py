@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import re
 import textwrap
 import traceback
 import warnings
@@ -24,6 +25,7 @@ from rlogreg.rlang.conversion import is_na, to_python
 Entry = dict[str, Any]
 """A case and R's answer, as JSON data: its "arguments", a "value" or an "error", and "warnings"."""
 
+_BROKEN_R = re.compile(r"could not find function|object '.*' not found|no package called|quit\(\)")
 _ABOUT_THE_CODE = (DeprecationWarning, PendingDeprecationWarning, FutureWarning, ResourceWarning)
 
 
@@ -55,7 +57,7 @@ class Judge:
                 value = self.function(*arguments)
             except Exception as error:
                 if "error" in entry:
-                    return None
+                    return _unless_both_refuse(entry["error"], error)
                 return f"R gave {show(_r_value(entry))}\nPython failed:\n{_where(error)}"
         if "error" in entry:
             return f"Python gave {show(value)}\n{entry['error']}"
@@ -88,6 +90,13 @@ class Judge:
         names = set(as_names(options["keys"])).union(*by_field)
         with_all_fields = pd.DataFrame(columns=list(names), dtype=float)
         return bool(compare([python, with_all_fields], [r, with_all_fields], **options))
+
+
+def _unless_both_refuse(in_r: str, in_python: Exception) -> str | None:
+    """Code that cannot run is no refusal of the case."""
+    if not (_BROKEN_R.search(in_r) or isinstance(in_python, NameError | ImportError)):
+        return None
+    return f"Both fail, but one of them is broken.\n{in_r}\nPython failed:\n{_where(in_python)}"
 
 
 def _r_value(entry: Entry) -> Any:

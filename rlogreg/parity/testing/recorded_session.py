@@ -42,7 +42,7 @@ class RecordedSession(RSession):
         self.sourced: list[Path] = []
         self._json = RJson()
         self._why_not_live = "Replay was asked for."
-        self._is_closed = False
+        self._is_closed = self._has_asked = False
 
     @functools.cached_property
     def live(self) -> RSession | None:
@@ -71,9 +71,9 @@ class RecordedSession(RSession):
         self._is_closed = True
 
     def release(self) -> None:
-        """The next test must not see what this one defined, so it then gets a new R."""
+        """The next test must not see what this one's requests changed, so it then gets a new R."""
         self.close()
-        if self.changes and self.live is not None:
+        if self._has_asked and self.live is not None:
             self.live.close()
 
     def file(self, ending: str) -> Path:
@@ -134,7 +134,7 @@ class RecordedSession(RSession):
     def _request(self, doing: str, action: str, *arguments: Any) -> RValue:
         if self._is_closed:
             raise RError("this R session has ended; start a new one")
-        session = self.live
+        session, self._has_asked = self.live, True
         if action == "source":
             self.sourced.append(Path(arguments[0]))
             request = [action, recordings.relative(self.sourced[-1], self._folder)]

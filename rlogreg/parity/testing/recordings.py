@@ -75,7 +75,7 @@ class Recording:
             if (then := self.subject.get(name)) != now:
                 return f"the {name} changed from {then!r} to {now!r}"
         for name, recorded in self.scripts.items():
-            if not (folder / name).is_file():
+            if not (folder / name).exists():
                 return f"{name} is gone"
             if _file_hash(folder / name) != recorded:
                 return f"{name} has changed"
@@ -108,6 +108,8 @@ def hash_scripts(paths: Iterable[Path], folder: Path) -> dict[str, str]:
 
 
 def _file_hash(path: Path) -> str:
+    if path.is_dir():
+        return digest(sorted(code.name for code in path.glob("*.[Rr]")))
     return hashlib.sha256(path.read_bytes().replace(b"\r\n", b"\n")).hexdigest()
 
 

@@ -90,6 +90,7 @@ class Trial:
             self._judge(kept, f"{on_file.origin} gave this answer. {self._how_to_forget()}")
         recording = self.r.load(self._recording_file, {**self._subject, **self._draws})
         self._check_strategies(recording.subject)
+        self._check_cases(recording)
         self._judge(
             recording.entries,
             f"It is the smallest that fails in {self._recording_file}, from {recording.origin}.",
@@ -108,6 +109,14 @@ class Trial:
                 InputWarning,
                 stacklevel=5,
             )
+
+    def _check_cases(self, recording: Recording) -> None:
+        """A repr hides much, such as the middle of an array, so the cases are drawn again."""
+        if recording.subject["by"] != self.drawing.describers():
+            return
+        recorded = {as_text(entry["arguments"]) for entry in recording.entries}
+        if recorded != set(map(as_text, self.drawing.cases())):
+            raise out_of_date(self._recording_file, "the strategies now give other cases")
 
     def _judge(self, entries: list[Entry], footnote: str) -> None:
         """Fail on the smallest of these cases on which Python differs."""

@@ -1,4 +1,4 @@
-# Notes each file that a script sources, so that a recording can tell when one has changed.
+# Notes each file that a script sources, and each folder of code that it lists, so that a recording can tell when one has changed.
 
 local(envir = new.env(parent = baseenv()), {
   sourced <- character()
@@ -12,8 +12,13 @@ local(envir = new.env(parent = baseenv()), {
       if (!any(startsWith(path, not_the_projects))) sourced <<- union(sourced, path)
     }
   }
-  for (name in c("source", "sys.source")) {
+  for (name in c("source", "sys.source", "parse")) {
     tracer <- bquote(if (!missing(file)) .(note)(file))
+    suppressMessages(trace(name, tracer, print = FALSE, where = baseenv()))
+  }
+  has_code <- function(folder) length(Sys.glob(file.path(folder, "*.[Rr]"))) > 0
+  for (name in c("list.files", "dir")) {
+    tracer <- bquote(lapply(Filter(.(has_code), path), .(note)))
     suppressMessages(trace(name, tracer, print = FALSE, where = baseenv()))
   }
 

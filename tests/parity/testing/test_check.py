@@ -177,8 +177,9 @@ def test_a_kept_failure_fails_without_r_or_a_recording(recorded, without_r):
         check_total(recorded)
 
 
-def test_replay_draws_nothing_and_shows_the_smallest_failure(replaying, monkeypatch):
+def test_another_version_draws_nothing_and_shows_the_smallest_failure(replaying, monkeypatch):
     monkeypatch.delattr(Drawing, "smallest")
+    monkeypatch.setattr(Drawing, "describers", staticmethod(lambda: "Hypothesis 99"))
     seen = []
     check_total(replaying, lambda x: seen.append(x) or x.sum())
     smallest = min((x for x in seen if len(x) > 2), key=lambda x: len(str(x.tolist())))
@@ -254,3 +255,41 @@ def test_an_integer_that_r_would_round_does_not_pass(r):
     r.eval("next_up <- function(x) x + 1")
     with pytest.raises(AssertionError, match="exactly 9007199254740993"):
         check(lambda x: x + 1, "next_up", st.just(2**53), session=r)
+
+
+@pytest.mark.parametrize(
+    ("in_r", "error"),
+    [("helper(x)", ValueError), ("library(nowhere)", ValueError), ("stop()", NameError)],
+)
+def test_broken_code_is_no_agreement(r, in_r, error):
+    def port(x):
+        if x:
+            raise error
+        return x
+
+    r.eval(f"rare <- function(x) if (x == 0) x else {in_r}")
+    with pytest.raises(AssertionError, match="one of them is broken"):
+        check(port, "rare", WHOLE, session=r)
+
+
+@pytest.mark.parametrize(
+    ("loading", "changed"),
+    [("eval(parse('R/a.R'))", "a.R"), ("for (f in dir('R', full.names = TRUE)) source(f)", "b.R")],
+)
+def test_code_that_is_loaded_otherwise_is_watched_too(tmp_path, loading, changed):
+    (tmp_path / "R").mkdir()
+    (tmp_path / "R/a.R").write_text("same <- function(x) x")
+    (tmp_path / "main.R").write_text(loading)
+    where = {"script": tmp_path / "main.R", "recording": tmp_path / "kept", "examples": 3}
+    for mode in ("record", "replay"):
+        check(int, "same", WHOLE, **where, mode=mode)
+    (tmp_path / "R" / changed).write_text("same <- function(x) -x")
+    with pytest.raises(RecordingError, match="has changed"):
+        check(int, "same", WHOLE, **where, mode="replay")
+
+
+def test_other_cases_behind_the_same_repr_are_seen(tmp_path):
+    where = {"recording": tmp_path / "kept"}
+    check(np.max, "max", st.just(np.array([2.0])), **where, mode="record")
+    with pytest.raises(RecordingError, match="other cases"):
+        check(np.max, "max", st.just(np.array([2 + 1e-10])), **where, mode="replay")
