@@ -110,4 +110,4 @@ def test_a_terminated_audit_leaves_no_r_and_no_folder(tmp_path, number, is_gener
             audit.send_signal(number)
     assert audit.returncode == -number
     wait_until(lambda: not is_running(process))
-    assert list(temporary.iterdir()) == []
+    wait_until(lambda: not any(temporary.iterdir()))  # after SIGKILL it goes once R has ended
