@@ -40,7 +40,6 @@ _Arguments = ParamSpec("_Arguments")
 _NOT_FOR_EXPORT = {
     **dict.fromkeys(("record", "baseline", "port", "out"), "give it when you judge the export"),
     **dict.fromkeys(("against", "recorded"), "that has R's side already"),
-    "public_data": "only R has those tables, so save each one as a file and export that",
 }
 
 
@@ -213,13 +212,17 @@ def export_audit(folder: FileName, data: FileName | None = None, **options: Any)
     )
     bound.apply_defaults()
     asked = Options.of(bound.arguments)
+    if asked.public_data:  # as an argument or in the config file
+        raise InputError(
+            f"an export takes no {option('public_data').rstrip('=')}; only R has those tables, so "
+            "save each one as a file and export that"
+        )
     export.check_can_export(Path(folder))
     script, cases = choose_script(asked.r_script), []
     if asked.case_count:
         require_extra("export", "hypothesis")
         cases = seeded.generate(asked.case_count, asked.seed)
-    keywords = {**asked.asked_of_r(), "public_data": False}
-    export.write(Path(folder), keywords, asked.call, script, _open_data(asked)[0], cases)
+    export.write(Path(folder), asked.asked_of_r(), asked.call, script, _open_data(asked)[0], cases)
 
 
 def _run(options: Options, progress: Callable[[float], None]) -> Report:

@@ -101,3 +101,6 @@ def test_what_is_missing_or_mixed_up_is_named(capsys, tmp_path, iris_csv):
     assert "not the file that was exported" in complete(second).stderr
     assert "not an empty folder" in command(capsys, "audit", "--export", first).err
     assert command(capsys, "audit", "--export", tmp_path / "new", "--public-data").status == 2
+    (tmp_path / "audit.toml").write_text("public-data = true")
+    with pytest.raises(InputError, match="takes no public_data"):
+        rlogreg.export_audit(tmp_path / "new", config=tmp_path / "audit.toml")
