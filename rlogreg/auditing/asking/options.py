@@ -58,9 +58,7 @@ class Options:
         return cls(
             reading=TableOptions(*(given[name] for name in TableOptions._fields)),
             analysis=Analysis(given["target"], *chosen, given["formula"], bool(scale)),
-            call=OptimCall.of(
-                *(given[name] for name in ("method", "control", "start", "gradient"))
-            ),
+            call=calls.from_keywords(given),
             r_function=dict(given["r_function"] or {}),
             **plain,
         )

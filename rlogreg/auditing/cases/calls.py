@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
@@ -13,12 +13,18 @@ from rlogreg.model.optim_call import ORIGINAL, OptimCall, Setting
 from rlogreg.numerics.arithmetic.builds import REFERENCE, Arithmetic
 from rlogreg.numerics.optimisers.call import RELTOL, Method
 
+KEYWORDS = tuple(vars(ORIGINAL))
 _SHOWN_VALUES = 10
 
 
 def as_keywords(call: OptimCall) -> dict[str, Any]:
     """For the public fits: only what is not their default."""
     return {name: value for name, value in vars(call).items() if value != getattr(ORIGINAL, name)}
+
+
+def from_keywords(keywords: Mapping[str, Any]) -> OptimCall:
+    """From those of `audit`, among any others."""
+    return OptimCall.of(**{name: keywords[name] for name in KEYWORDS})
 
 
 def as_options(call: OptimCall) -> list[str]:

@@ -6,6 +6,7 @@ import os
 from pathlib import Path
 from typing import Any
 
+from rlogreg.auditing.cases import calls
 from rlogreg.auditing.recording import archive, export
 from rlogreg.auditing.recording.archive import Recording
 from rlogreg.auditing.recording.inputs import check_inputs
@@ -29,7 +30,6 @@ _IN_ITS_PLACE = (
     "If it has changed, export again. If R lacked it, run the script in its own place, with "
     "`Rscript run.R path/to/script`"
 )
-_OF_THE_PORT = ("method", "control", "start", "gradient")
 
 
 def recorded_options(path: Path) -> dict[str, Any]:
@@ -52,7 +52,7 @@ def open_recording(
         raise InputError(f"{path} has no replies about a table; leave out {data}, or record again")
     for name, value in stamp["options"].items():
         # The port may be told otherwise of optim, unless R was told too.
-        if options[name] != value and (stamp["is_bundled"] or name not in _OF_THE_PORT):
+        if options[name] != value and (stamp["is_bundled"] or name not in calls.KEYWORDS):
             raise InputError(
                 f"{path} was recorded with another {option(name).rstrip('=')}; leave the option "
                 "out, since the recording has it, or record again"

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 from pathlib import Path
 
+from rlogreg.auditing.cases import calls
 from rlogreg.auditing.cases.case import Case
 from rlogreg.auditing.recording import points
 from rlogreg.auditing.recording.archive import GENERATED, Recording
@@ -22,8 +23,7 @@ _DIRECT_CALLS = "cost", "gradient"
 
 def call_of(recording: Recording) -> OptimCall:
     """What the port was told when R's replies were recorded."""
-    options = recording.stamp["options"]
-    return OptimCall.of(*(options[name] for name in ("method", "control", "start", "gradient")))
+    return calls.from_keywords(recording.stamp["options"])
 
 
 class RecordedR(AnsweringR):
