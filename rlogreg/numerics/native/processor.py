@@ -11,7 +11,8 @@ from numba.core import codegen
 from rlogreg.errors import InputError
 
 _CHOSEN = vars(config)["CPU_FEATURES"]
-FEATURES: list[str] = (codegen.get_host_cpu_features() if _CHOSEN is None else _CHOSEN).split(",")
+HOST_FEATURES: list[str] = codegen.get_host_cpu_features().split(",")
+FEATURES: list[str] = HOST_FEATURES if _CHOSEN is None else _CHOSEN.split(",")
 
 
 def thread_count() -> int:
