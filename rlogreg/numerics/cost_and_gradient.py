@@ -7,14 +7,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rlogreg.arrays import Floats, Input, Integers, Record
-from rlogreg.numerics.arithmetic import r_arithmetic
+from rlogreg.numerics.arithmetic import long_sum, r_arithmetic
 from rlogreg.numerics.native import relay
 from rlogreg.numerics.native.compiling import Kernel, inlined, integer, merged
 from rlogreg.numerics.native.simd import LANES
 from rlogreg.numerics.native.threads import Workers
 from rlogreg.numerics.native.tiles import block_rows, pack
 
-_STATE = np.dtype([("cost", "f8"), ("y_is_outside", "i8"), *r_arithmetic.LONG_SUM_FIELDS])
+_STATE = np.dtype([("cost", "f8"), ("y_is_outside", "i8"), ("losses", long_sum.STATE)])
 THREADED_ROWS = 30_000
 _THREADS = 4
 _NO_GRADIENT = np.empty(0)
@@ -73,10 +73,10 @@ def _add(job: _Job, block: int, is_outside: bool, gap: int) -> None:
         if is_last:
             r_arithmetic.gradient_from(job.gradient, m, job.theta, job.Lambda, job.gradient)
     else:
-        r_arithmetic.add_losses(job.h, rows, state)
+        long_sum.add_terms(job.h, rows, state.losses, integer(64))
         if is_last:
-            loss_sum = r_arithmetic.take_loss_sum(state)
-            state.cost = r_arithmetic.cost_from(loss_sum, m, job.theta, job.Lambda)
+            penalty = r_arithmetic.penalty(m, job.theta, job.Lambda, integer(64))
+            state.cost = r_arithmetic.cost_from(long_sum.take(state.losses), m, penalty)
 
 
 _take_blocks = relay.ordered_pass(_prepare, _add)

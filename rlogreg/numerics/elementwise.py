@@ -5,7 +5,8 @@ from __future__ import annotations
 import numpy as np
 
 from rlogreg.arrays import Floats, Input, Record
-from rlogreg.numerics.arithmetic import r_arithmetic
+from rlogreg.numerics.arithmetic import long_sum, r_arithmetic
+from rlogreg.numerics.arithmetic.builds import REFERENCE
 from rlogreg.numerics.arithmetic.stable_loss import decay_from_scores, stable_loss
 from rlogreg.numerics.native.compiling import Kernel
 from rlogreg.numerics.native.tiles import MAX_ROWS, padded
@@ -29,18 +30,15 @@ def sigmoid(z: Floats) -> Floats:
 
 
 @Kernel
-def _loss_sum(h: Floats, y: Input, states: Record) -> float:
+def _loss_sum(h: Floats, y: Input, states: Record, bits: int) -> float:
     r_arithmetic.to_losses(h, y, len(y))
-    r_arithmetic.add_losses(h, len(y), states[0])
-    return r_arithmetic.take_loss_sum(states[0])
-
-
-_LONG_SUM = np.dtype(r_arithmetic.LONG_SUM_FIELDS)
+    long_sum.add_terms(h, len(y), states[0], bits)
+    return long_sum.take(states[0])
 
 
 def loss_sum(h: Floats, y: Floats) -> float:
     """R's sum of the row losses, from probabilities."""
-    return float(_loss_sum(h.copy(), y, np.zeros(1, _LONG_SUM)))
+    return float(_loss_sum(h.copy(), y, np.zeros(1, long_sum.STATE), REFERENCE.long_bits))
 
 
 @Kernel

@@ -9,13 +9,15 @@ import numpy as np
 from rlogreg.arrays import Floats, Input
 from rlogreg.numerics.arithmetic import long_double
 from rlogreg.numerics.native.compiling import Kernel, inlined, integer, routine
+from rlogreg.numerics.native.wide import wide
 
 # Ordered, so that a column's kind is the largest of its cells'.
 BLANK, INTEGER, DOUBLE, TEXT = range(4)
 
 _SPACE, _TAB, _RETURN, _PLUS, _MINUS, _ZERO, _A, _E, _P, _X = b" \t\r+-0aepx"
 _LOWER_CASE = 0x20
-_ROOM_FOR_A_DIGIT = np.uint64(2**64 // 16 - 1)
+_ROOM_FOR_A_DIGIT = 2**63 // 16 - 1
+_POWERS_OF_FIVE = np.array([5**k for k in range(28)])
 _LARGEST_EXPONENT = 99_999
 
 
@@ -49,26 +51,33 @@ def _word(text: Input, at: int, end: int, case_bit: int) -> np.uint64:
 
 
 @routine
-def _scaled(value: long_double.Extended, exponent: int) -> float:
-    """value * 10**exponent, with the power built by repeated squaring."""
+def _power_of_ten(exponent: int, bits: int) -> long_double.Extended:
+    """By repeated squaring, which rounds nothing while the power is small."""
+    if exponent < len(_POWERS_OF_FIVE):
+        return long_double.exactly(wide(_POWERS_OF_FIVE[exponent]), exponent)
     square, power = long_double.from_double(10.0), long_double.from_double(1.0)
-    left = abs(exponent)
-    while left:
-        if left & 1:
-            power = long_double.multiply(power, square)
-        left >>= 1
-        if left:
-            square = long_double.multiply(square, square)
+    while exponent:
+        if exponent & 1:
+            power = long_double.multiply(power, square, bits)
+        exponent >>= 1
+        square = long_double.multiply(square, square, bits)
+    return power
+
+
+@inlined
+def _scaled(value: long_double.Extended, exponent: int, bits: int) -> float:
+    """value * 10**exponent."""
+    power = _power_of_ten(abs(exponent), bits)
     if exponent < 0:
-        return long_double.to_double(long_double.divide(value, power))
-    return long_double.to_double(long_double.multiply(value, power))
+        return long_double.to_double(long_double.divide(value, power, bits))
+    return long_double.to_double(long_double.multiply(value, power, bits))
 
 
 @routine
-def _unsigned(text: Input, at: int, end: int, mark: int) -> tuple[float, int]:
+def _unsigned(text: Input, at: int, end: int, mark: int, bits: int) -> tuple[float, int]:
     is_hex = end - at > 2 and text[at] == _ZERO and text[at + 1] | _LOWER_CASE == _X
     base, i = (16, at + 2) if is_hex else (10, at)
-    word, value = np.uint64(0), long_double.from_double(0.0)
+    word, value = 0, long_double.from_double(0.0)
     digits, decimals, has_mark, is_long = 0, 0, False, False
     while i < end:
         digit = _digit(integer(text[i]), base)
@@ -76,12 +85,12 @@ def _unsigned(text: Input, at: int, end: int, mark: int) -> tuple[float, int]:
             digits += 1
             decimals += has_mark
             if word <= _ROOM_FOR_A_DIGIT:  # nothing is rounded yet
-                word = word * np.uint64(base) + np.uint64(digit)
+                word = word * base + digit
             else:
                 if not is_long:
-                    value, is_long = long_double.from_integer(word, integer(0)), True
-                value = long_double.multiply(value, long_double.from_double(float(base)))
-                value = long_double.add(value, long_double.from_double(float(digit)))
+                    value, is_long = long_double.exactly(wide(word), integer(0)), True
+                value = long_double.multiply(value, long_double.from_double(float(base)), bits)
+                value = long_double.add(value, long_double.from_double(float(digit)), bits)
         elif text[i] == mark and not has_mark:
             has_mark = True
         else:
@@ -92,7 +101,7 @@ def _unsigned(text: Input, at: int, end: int, mark: int) -> tuple[float, int]:
         if name == _NAN:
             return math.nan, DOUBLE
         return math.inf, DOUBLE if name == _INF or name == _INFINITY else TEXT  # noqa: SIM109
-    if i == end and not (has_mark or is_hex) and word < np.uint64(2**31):
+    if i == end and not (has_mark or is_hex) and word < 2**31:
         return float(word), INTEGER
 
     exponent = 0
@@ -109,14 +118,16 @@ def _unsigned(text: Input, at: int, end: int, mark: int) -> tuple[float, int]:
             exponent = min(10 * exponent + text[position] - _ZERO, _LARGEST_EXPONENT)
         exponent = -exponent if sign == _MINUS else exponent
     if not is_long:
-        value = long_double.from_integer(word, integer(0))
+        value = long_double.exactly(wide(word), integer(0))
     if is_hex:
         return long_double.to_double((value[0], value[1] + exponent - 4 * decimals)), DOUBLE
-    return _scaled(value, exponent - decimals), DOUBLE
+    return _scaled(value, exponent - decimals, bits), DOUBLE
 
 
 @Kernel
-def read_numbers(text: Input, offsets: Input, mark: int, out: Floats) -> tuple[int, int]:
+def read_numbers(
+    text: Input, offsets: Input, mark: int, long_bits: int, out: Floats
+) -> tuple[int, int]:
     """Read the cells text[offsets[i]:offsets[i + 1]], whose decimal mark is the byte `mark`.
 
     Blank cells and NA give NaN. Returns the cells' kind and how many were read, which is fewer
@@ -133,7 +144,9 @@ def read_numbers(text: Input, offsets: Input, mark: int, out: Floats) -> tuple[i
             out[i] = math.nan
             continue
         is_negative = text[at] == _MINUS
-        value, cell_kind = _unsigned(text, at + (is_negative or text[at] == _PLUS), end, mark)
+        value, cell_kind = _unsigned(
+            text, at + (is_negative or text[at] == _PLUS), end, mark, long_bits
+        )
         if cell_kind == TEXT:
             return TEXT, i
         out[i] = -value if is_negative else value

@@ -6,71 +6,69 @@ import math
 
 import numpy as np
 
-from rlogreg.arrays import Floats, Input
-from rlogreg.numerics.arithmetic import long_double
+from rlogreg.arrays import Floats, Input, Record
+from rlogreg.numerics.arithmetic import long_double, long_sum
+from rlogreg.numerics.arithmetic.builds import REFERENCE, Arithmetic
 from rlogreg.numerics.native.compiling import Kernel
 
-_LARGEST_DOUBLE = float(np.finfo(np.float64).max)
+_COLUMN = np.dtype([("total", long_sum.STATE), ("count", "i8")])
+_ROWS_AT_A_TIME = 512
+_NO_CENTRES = np.empty(0)
 
 
-def centres_and_scales(X: Floats, *, center: bool = True) -> tuple[Floats, Floats]:
+def centres_and_scales(
+    X: Floats, *, center: bool = True, arithmetic: Arithmetic = REFERENCE
+) -> tuple[Floats, Floats]:
     """For a matrix, such that (X - centres) / scales is R's scale(X, center).
 
     Missing values are skipped. Without `center`, the centres are zeros.
     """
-    centres = column_means(X) if center else np.zeros(X.shape[1])
-    return centres, scales_about(X, centres)
+    centres = column_means(X, arithmetic) if center else np.zeros(X.shape[1])
+    return centres, scales_about(X, centres, arithmetic)
 
 
-def column_means(X: Floats) -> Floats:
+def column_means(X: Floats, arithmetic: Arithmetic = REFERENCE) -> Floats:
     """R's colMeans(X, na.rm = TRUE)."""
-    means = np.empty(X.shape[1])
-    _find_means(X, means)
-    return means
+    return _by_column(X, _NO_CENTRES, arithmetic)
 
 
-def scales_about(X: Floats, centres: Floats) -> Floats:
+def scales_about(X: Floats, centres: Floats, arithmetic: Arithmetic = REFERENCE) -> Floats:
     """Each column's root mean square about its centre, with one degree of freedom taken off."""
-    scales = np.empty(X.shape[1])
-    _find_scales(X, np.ascontiguousarray(centres), scales)
-    return scales
+    return _by_column(X, np.ascontiguousarray(centres), arithmetic)
+
+
+def _by_column(X: Floats, centres: Floats, arithmetic: Arithmetic) -> Floats:
+    found, columns = np.empty(X.shape[1]), np.zeros(X.shape[1], _COLUMN)
+    _summarise(X, centres, arithmetic.long_bits, columns, np.empty(_ROWS_AT_A_TIME), found)
+    return found
 
 
 @Kernel
-def _find_means(X: Input, means: Floats) -> None:
-    for j in range(X.shape[1]):
-        total, is_negative, infinite, count = long_double.from_double(0.0), False, 0.0, 0
-        for i in range(X.shape[0]):
-            if math.isfinite(X[i, j]):
-                total, is_negative = long_double.add_signed(total, is_negative, X[i, j])
-                count += 1
-            elif math.isinf(X[i, j]):
-                infinite += X[i, j]
-        if infinite != 0.0:
-            means[j] = infinite
-        elif count == 0:
-            means[j] = math.nan
+def _summarise(
+    X: Input, centres: Input, bits: int, columns: Record, terms: Floats, found: Floats
+) -> None:
+    """Finds the scales about `centres` or, if that is empty, the means."""
+    for first in range(0, len(X), len(terms)):
+        for j in range(len(columns)):
+            count = 0
+            for term in X[first : first + len(terms), j]:
+                if len(centres):
+                    term = (term - centres[j]) * (term - centres[j])
+                terms[count] = term
+                count += not math.isnan(term)
+            long_sum.add_terms(terms, count, columns[j].total, bits)
+            columns[j].count += count
+    for j in range(len(columns)):
+        column = columns[j]
+        if len(centres):
+            found[j] = math.sqrt(long_sum.take(column.total) / max(1, column.count - 1))
+        elif column.total.not_finite != 0.0:
+            found[j] = column.total.not_finite
+        elif column.count == 0:
+            found[j] = math.nan
         else:
-            size = long_double.to_double(
-                long_double.divide(total, long_double.from_double(float(count)))
+            total, rows = (
+                long_sum.finite_part(column.total),
+                long_double.from_double(float(column.count)),
             )
-            means[j] = -size if is_negative else size
-
-
-@Kernel
-def _find_scales(X: Input, centres: Input, scales: Floats) -> None:
-    for j in range(X.shape[1]):
-        total, is_infinite, count = long_double.from_double(0.0), False, 0
-        for i in range(X.shape[0]):
-            deviation = X[i, j] - centres[j]
-            square = deviation * deviation
-            if math.isfinite(square):
-                total = long_double.add(total, long_double.from_double(square))
-                count += 1
-            elif math.isinf(square):
-                is_infinite = True
-        # R's sum() overflows even where rounding would give the largest double.
-        if is_infinite or long_double.is_less(long_double.from_double(_LARGEST_DOUBLE), total):
-            scales[j] = math.inf
-        else:
-            scales[j] = math.sqrt(long_double.to_double(total) / max(1, count - 1))
+            found[j] = long_double.to_double(long_double.divide(total, rows, bits))

@@ -274,7 +274,7 @@ class TextTable:
 def read_numbers(cells: Any, decimal: str, out: Floats) -> tuple[int, int]:
     """Read an Arrow array of strings. Returns their kind, and the position of the first text."""
     letters = np.frombuffer(cells.buffers()[2] or b"", np.uint8)
-    kind, count = number_reading.read_numbers(letters, _bounds(cells), ord(decimal), out)
+    kind, count = number_reading.read_numbers(letters, _bounds(cells), ord(decimal), 64, out)
     return kind, count
 
 

@@ -1,175 +1,142 @@
-"""The 80-bit `long double` of x86, in integer arithmetic.
+"""R's `long double`, in integer arithmetic, so that every processor gives the same bits.
 
-R sums and reads numbers in this format. Emulating it gives the same bits on every processor.
-A number is the pair (m, e) for m * 2**e, where m has exactly 64 bits, or is 0.
-It has no sign: the few sums that need one keep it apart, and use `add_signed`.
+Its significand has `bits` bits: 64 on x86-64, and 113 on arm64. A number is the pair (m, e) for
+m * 2**e, where the magnitude of m is exactly _LENGTH bits long, or is 0. The exponent has no limit.
 """
 
 from __future__ import annotations
 
 import math
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 
 from rlogreg.arrays import Floats
-from rlogreg.numerics.native.compiling import inlined, routine
-from rlogreg.numerics.native.intrinsics import bits_of, leading_zeros, wide_product
+from rlogreg.numerics.native.compiling import inlined, integer, routine
+from rlogreg.numerics.native.intrinsics import bits_of, double_of
+from rlogreg.numerics.native.wide import Wide, bit_length, low_word, shifted_product, wide
 
-Extended: TypeAlias = tuple[Any, Any]
+Extended: TypeAlias = tuple[Wide, int]
 
-# Numba turns a mix of signed and unsigned integers into floats, hence the typed constants.
-_U = np.uint64
-_NONE, _ONE, _TOP = _U(0), _U(1), _U(1 << 63)
-_HALF_WORD, _LOW_HALF = _U(32), _U((1 << 32) - 1)
-_FRACTION_BITS = _U((1 << 52) - 1)
 ZERO_EXPONENT = -(1 << 40)  # below every other, so that `add` needs no case for zero
+_LENGTH = 120  # leaves bits to round by below the widest significand, and room for a carry above
+_DIGIT = 40  # bits of a quotient that one division of doubles finds
+_LONGEST_RUN = 1 << 19
 
 
 @inlined
-def from_integer(word: Any, exponent: int) -> Extended:
-    """word * 2**exponent, for an unsigned 64-bit word."""
-    if word == _NONE:
-        return _NONE, ZERO_EXPONENT
-    shift = leading_zeros(word)
-    return word << _U(shift), exponent - shift
+def exactly(m: Wide, e: int) -> Extended:
+    """m * 2**e, for an m of at most _LENGTH bits."""
+    shift = _LENGTH - bit_length(m)
+    return m << shift, ZERO_EXPONENT if m == 0 else e - shift
 
 
 @inlined
 def from_double(x: float) -> Extended:
-    bits = bits_of(x)
-    biased = np.int64(bits >> _U(52)) & 0x7FF
-    if biased == 0:
-        return from_integer(bits & _FRACTION_BITS, -1074)
-    return (bits << _U(11)) | _TOP, biased - 1086
+    """For a finite x."""
+    biased = bits_of(x) >> 52 & 0x7FF
+    size = bits_of(x) & (1 << 52) - 1 | min(biased, 1) << 52
+    return exactly(wide(-size if x < 0 else size), max(biased, 1) - 1075)
+
+
+@inlined
+def _two_to(power: int) -> float:
+    """For a power from -1022 to 1023."""
+    return float(double_of(power + 1023 << 52))
+
+
+@inlined
+def _nearest(m: Wide, shift: int) -> Wide:
+    """m / 2**shift, with ties to even, for a shift of 1 or more."""
+    return m + (wide(1) << shift - 1) - 1 + (m >> shift & 1) >> shift
 
 
 @inlined
 def to_double(a: Extended) -> float:
-    if a[1] < -1138:
-        return 0.0
-    if a[1] < -1085:  # a subnormal double has fewer bits, and must not be rounded twice
-        kept = (a[0] >> _ONE) >> _U(-1075 - a[1])
-        rest = a[0] << _U(1138 + a[1])
-        return math.ldexp(float(kept + _U((rest | (kept & _ONE)) > _TOP)), -1074)
-    return math.inf if a[1] > 1200 else math.ldexp(float(a[0]), a[1])
+    m, e = a
+    shift = max(_LENGTH - 53, -1074 - e)  # a subnormal has fewer bits, and is rounded only once
+    power = min(e + shift, 1100)
+    size = float(low_word(_nearest(m, min(shift, _LENGTH + 2))))
+    return math.copysign(
+        size * _two_to(power // 2) * _two_to(power - power // 2), low_word(m >> 64)
+    )
 
 
 @inlined
-def _rounded(word: Any, rest: Any, exponent: int) -> Extended:
-    """Round word + rest / 2**64 to the nearest word, ties to even."""
-    word += _U((rest | (word & _ONE)) > _TOP)
-    if word == _NONE:
-        return _TOP, exponent + 1
-    return word, exponent
+def _rounded(m: Wide, e: int, bits: int) -> Extended:
+    excess = bit_length(m) - bits
+    return exactly(_nearest(m, excess), e + excess) if excess > 0 else exactly(m, e)
 
 
 @inlined
-def add(a: Extended, b: Extended) -> Extended:
+def _marked(m: Wide, is_exact: bool) -> Wide:
+    """A last bit of 1 stands for all that was cut off, and so is never mistaken for a tie."""
+    return m | integer(not is_exact)
+
+
+@routine
+def add(a: Extended, b: Extended, bits: int) -> Extended:
     if a[1] < b[1]:
         a, b = b, a
-    shift = a[1] - b[1]
-    if shift > 64 or b[0] == _NONE:
-        return a
-    word = a[0] + (b[0] >> _U(shift) if shift < 64 else _NONE)
-    rest = b[0] << _U(64 - shift) if shift > 0 else _NONE
-    if word < a[0]:  # a carry out of the top bit
-        rest = (word << _U(63)) | (rest >> _ONE) | (rest & _ONE)
-        return _rounded(_TOP | (word >> _ONE), rest, a[1] + 1)
-    return _rounded(word, rest, a[1])
+    shift = min(a[1] - b[1], _LENGTH + 2)
+    aligned = b[0] >> shift
+    return _rounded(a[0] + _marked(aligned, aligned << shift == b[0]), a[1], bits)
+
+
+@routine
+def multiply(a: Extended, b: Extended, bits: int) -> Extended:
+    high, low = shifted_product(a[0], b[0], _LENGTH), a[0] * b[0] << 128 - _LENGTH
+    return _rounded(_marked(high, low == 0), a[1] + b[1] + _LENGTH, bits)
+
+
+@routine
+def divide(a: Extended, b: Extended, bits: int) -> Extended:
+    """For a b above 0. Each digit may be 1 off, which the next one makes up for."""
+    (rest, e), divisor, quotient = a, b[0], wide(0)
+    per_unit = 2.0**_DIGIT / low_word(divisor >> 60)
+    for _ in range(bits // _DIGIT + 1):
+        digit = int(low_word(rest >> 60) * per_unit)
+        rest = (rest << _DIGIT) - divisor * digit
+        quotient, e = (quotient << _DIGIT) + digit, e - _DIGIT
+    while rest < 0:
+        quotient, rest = quotient - 1, rest + divisor
+    while not rest < divisor:
+        quotient, rest = quotient + 1, rest - divisor
+    return _rounded(_marked(quotient, rest == 0), e - b[1], bits)
 
 
 @inlined
-def add_run(a: Extended, terms: Floats, start: int, stop: int) -> tuple[Any, int]:
-    """Add terms from `start` while a's exponent stays. Returns the word, and the next position.
+def add_run(a: Extended, terms: Floats, start: int, stop: int, bits: int) -> tuple[Extended, int]:
+    """Add terms from `start` while a's exponent stays. Returns the sum, and the next position.
 
-    That covers nearly all of a long sum, and doubles can do it. Each term is split in two. The
-    high parts add up exactly. The low parts go to a double whose last place is the word's, and
-    is odd when the word is, so the processor rounds each addition just as the x87 would.
+    That covers nearly all of a long sum, and doubles can do it. Each term is split up. The high
+    and middle parts add up exactly. The low parts go to a double whose last place is the sum's, and
+    is odd when the sum is, so the processor rounds each addition just as a long double would.
     """
-    if not -900 < a[1] < 900:
-        return a[0], start
-    unit, odd = math.ldexp(1.0, a[1]), a[0] & _ONE
-    splitter, base = 1.5 * 2.0**72 * unit, 1.5 * 2.0**52 * unit
-    room = (float(~a[0]) - 2.0**50) * unit  # less the most that the low parts can add
-    high, low, i = 0.0, base + float(odd) * unit, start
-    while i < stop and terms[_U(i)] >= 0.0 and high + terms[_U(i)] < room:
-        part = (terms[_U(i)] + splitter) - splitter
-        high += part
-        low += terms[_U(i)] - part
+    if not -900 < a[1] < 800:
+        return a, start
+    spare, high_place, middle_place = _LENGTH - bits, bits - 51, 31
+    unit, odd = _two_to(a[1] + spare), low_word(a[0] >> spare) & 1
+    high_unit, middle_unit = unit * _two_to(high_place), unit * 2.0**middle_place
+    high_splitter, middle_splitter = 1.5 * 2.0**52 * high_unit, 1.5 * 2.0**52 * middle_unit
+    # The high parts must leave the sum clear of a power of two, by more than the others can add.
+    first = low_word(a[0] >> _LENGTH - 51) * high_unit
+    centre = math.copysign(0.75 * 2.0**51 * high_unit, first) - first
+    reach = (0.25 * 2.0**51 - 4.0 * _LONGEST_RUN) * high_unit
+    least, most = centre - reach, centre + reach
+
+    base = (1.5 * 2.0**52 + odd) * unit
+    high, middle, low, i = 0.0, 0.0, base, start
+    stop = min(stop, start + _LONGEST_RUN)
+    while i < stop and least < high + terms[np.uint64(i)] < most:
+        term = terms[np.uint64(i)]
+        part = (term + high_splitter) - high_splitter
+        high, term = high + part, term - part
+        if high_place > middle_place:
+            part = (term + middle_splitter) - middle_splitter
+            middle, term = middle + part, term - part
+        low += term
         i += 1
-    return a[0] - odd + _U(high / unit) + _U(np.int64((low - base) / unit)), i
-
-
-@inlined
-def is_less(a: Extended, b: Extended) -> bool:
-    return bool((a[1] < b[1]) | ((a[1] == b[1]) & (a[0] < b[0])))
-
-
-@inlined
-def subtract(a: Extended, b: Extended) -> Extended:
-    """a - b, where b is not the larger."""
-    shift = a[1] - b[1]
-    if shift > 65 or b[0] == _NONE:
-        return a
-    if shift == 65:  # this still counts just below a power of two
-        high, low = _NONE, (b[0] >> _ONE) | (b[0] & _ONE)
-    else:
-        high = b[0] >> _U(shift) if shift < 64 else _NONE
-        low = b[0] << _U(64 - shift) if shift > 0 else _NONE
-    word, rest = a[0] - high - _U(low != _NONE), _NONE - low
-    if word == _NONE:
-        return from_integer(rest, a[1] - 64)
-    lost = leading_zeros(word)
-    word = (word << _U(lost)) | ((rest >> _ONE) >> _U(63 - lost))
-    return _rounded(word, rest << _U(lost), a[1] - lost)
-
-
-@inlined
-def add_signed(total: Extended, is_negative: bool, term: float) -> tuple[Extended, bool]:
-    """Add a finite double to the number with this size and sign. Returns the new size and sign."""
-    size = from_double(term)
-    if is_negative == (term < 0):
-        return add(total, size), is_negative
-    if is_less(total, size):
-        total, size, is_negative = size, total, not is_negative
-    total = subtract(total, size)
-    return total, is_negative and total[0] != _NONE
-
-
-@routine
-def multiply(a: Extended, b: Extended) -> Extended:
-    high, low = wide_product(a[0], b[0])
-    if high == _NONE:
-        return _NONE, ZERO_EXPONENT
-    if high < _TOP:
-        return _rounded((high << _ONE) | (low >> _U(63)), low << _ONE, a[1] + b[1] + 63)
-    return _rounded(high, low, a[1] + b[1] + 64)
-
-
-@inlined
-def _next_half_word(remainder: Any, divisor: Any) -> tuple[Any, Any]:
-    """One step of long division in base 2**32: the digit and the new remainder."""
-    digit = min(remainder // (divisor >> _HALF_WORD), _LOW_HALF)  # at most 2 too large
-    high, low = remainder >> _HALF_WORD, remainder << _HALF_WORD
-    while True:
-        taken_high, taken_low = wide_product(digit, divisor)
-        if taken_high < high or (taken_high == high and taken_low <= low):
-            return digit, low - taken_low
-        digit -= _ONE
-
-
-@routine
-def divide(a: Extended, b: Extended) -> Extended:
-    if a[0] == _NONE:
-        return a
-    has_units = a[0] >= b[0]
-    upper, remainder = _next_half_word(a[0] - b[0] if has_units else a[0], b[0])
-    lower, remainder = _next_half_word(remainder, b[0])
-    fraction = (upper << _HALF_WORD) | lower
-    if has_units:
-        rest = (fraction << _U(63)) | _U(remainder != _NONE)
-        return _rounded(_TOP | (fraction >> _ONE), rest, a[1] - b[1] - 63)
-    # A quotient of two words never lies exactly halfway between two others.
-    rest = _TOP | _ONE if remainder > b[0] - remainder else _NONE
-    return _rounded(fraction, rest, a[1] - b[1] - 64)
+    change = wide(int(high / high_unit)) << high_place
+    change = change + (wide(int(middle / middle_unit)) << middle_place) + int((low - base) / unit)
+    return (a[0] + (change << spare), a[1]), i

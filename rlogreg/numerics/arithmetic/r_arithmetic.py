@@ -6,13 +6,10 @@ never along one. The routines work on one block of rows, so that callers can cha
 
 from __future__ import annotations
 
-import math
-from typing import Any
-
 import numpy as np
 
 from rlogreg.arrays import Floats, Input
-from rlogreg.numerics.arithmetic import long_double
+from rlogreg.numerics.arithmetic import long_sum
 from rlogreg.numerics.arithmetic.exponential import exp_of_negated
 from rlogreg.numerics.arithmetic.logarithm import log_with_margin
 from rlogreg.numerics.native.compiling import inlined, routine
@@ -29,10 +26,6 @@ from rlogreg.numerics.native.simd import (
     store,
 )
 from rlogreg.numerics.native.tiles import STRIP
-
-LongSum = tuple[Any, Any, float]
-"""R's sum() so far: an extended number, and the total of the terms that are not finite."""
-EMPTY_SUM = (np.uint64(0), long_double.ZERO_EXPONENT, 0.0)
 
 
 @routine
@@ -133,57 +126,15 @@ def add_gradient(tiles: Floats, rows: int, residuals: Floats, totals: Floats, ah
             totals[np.uint64(j)] = single
 
 
-@inlined
-def _plus(total: LongSum, term: float) -> LongSum:
-    if not math.isfinite(term):
-        return total[0], total[1], total[2] + term
-    word, exponent = long_double.add((total[0], total[1]), long_double.from_double(term))
-    return word, exponent, total[2]
+@routine
+def penalty(rows: int, theta: Input, Lambda: float, long_bits: int) -> float:
+    """(Lambda / (2m)) sum(theta[1:]**2)."""
+    return (Lambda / (2.0 * rows)) * long_sum.of_squares(theta[1:], long_bits)
 
 
 @inlined
-def _rounded(total: LongSum) -> float:
-    return long_double.to_double((total[0], total[1])) + total[2]
-
-
-# A LongSum in memory is three words. Holding the exponent as an offset makes zeros the empty sum.
-LONG_SUM_FIELDS = [("word", "u8"), ("exponent", "i8"), ("not_finite", "f8")]
-
-
-@inlined
-def _recalled(state: Any) -> LongSum:
-    return state.word, state.exponent + long_double.ZERO_EXPONENT, state.not_finite
-
-
-@routine
-def add_losses(losses: Floats, rows: int, state: Any) -> None:
-    """Continue the sum that the record `state` holds in its LONG_SUM_FIELDS."""
-    word, exponent, not_finite = _recalled(state)
-    i = 0
-    while i < rows:
-        word, i = long_double.add_run((word, exponent), losses, i, rows)
-        if i < rows:
-            word, exponent, not_finite = _plus((word, exponent, not_finite), losses[i])
-            i += 1
-    state.word, state.not_finite = word, not_finite
-    state.exponent = exponent - long_double.ZERO_EXPONENT
-
-
-@routine
-def take_loss_sum(state: Any) -> float:
-    """The sum in `state` as a double. The sum starts afresh."""
-    total = _rounded(_recalled(state))
-    state.word, state.exponent, state.not_finite = 0, 0, 0.0
-    return total
-
-
-@routine
-def cost_from(loss_sum: float, rows: int, theta: Input, Lambda: float) -> float:
-    """J = (1/m) S + (Lambda / (2m)) sum(theta[1:]**2)."""
-    squares = EMPTY_SUM
-    for j in range(1, len(theta)):
-        squares = _plus(squares, theta[j] * theta[j])
-    return (1.0 / rows) * loss_sum + (Lambda / (2.0 * rows)) * _rounded(squares)
+def cost_from(loss_sum: float, rows: int, penalty: float) -> float:
+    return (1.0 / rows) * loss_sum + penalty
 
 
 @routine

@@ -42,22 +42,41 @@ def c_log(typing: Any, x: Any) -> Any:
     return _c_function("log")
 
 
+def emit_product_plus(builder: Any, a: Any, b: Any, c: Any, is_fused: Any) -> Any:
+    """For doubles or vectors of them. LLVM moves the test out of the loops around it."""
+    kind = a.type
+    suffix = f"v{kind.count}f64" if isinstance(kind, ir.VectorType) else "f64"
+    fma = cgutils.get_or_insert_function(
+        builder.module, ir.FunctionType(kind, [kind] * 3), f"llvm.fma.{suffix}"
+    )
+    result = cgutils.alloca_once(builder, kind)
+    with builder.if_else(is_fused) as (fused, plain):
+        with fused:
+            builder.store(builder.call(fma, [a, b, c]), result)
+        with plain:
+            builder.store(builder.fadd(builder.fmul(a, b), c), result)
+    return builder.load(result)
+
+
 @intrinsic
 def product_plus(typing: Any, a: Any, b: Any, c: Any, is_fused: Any) -> Any:
-    """a * b + c, rounded once if the constant `is_fused` is true, and else twice.
+    """a * b + c, rounded once if `is_fused`, and else twice.
 
     A processor without the instruction gets the same result from the C library's fma.
     """
-    if not isinstance(is_fused, types.BooleanLiteral):
-        return None  # Numba then tries again with the constant's value
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        a, b, c, _ = values
-        return (
-            builder.fma(a, b, c) if is_fused.literal_value else builder.fadd(builder.fmul(a, b), c)
-        )
+        return emit_product_plus(builder, *values)
 
-    return types.float64(types.float64, types.float64, types.float64, is_fused), emit
+    return types.float64(types.float64, types.float64, types.float64, types.boolean), emit
+
+
+@intrinsic
+def double_of(typing: Any, bits: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.bitcast(values[0], _DOUBLE)
+
+    return types.float64(types.int64), emit
 
 
 @intrinsic
@@ -65,7 +84,7 @@ def bits_of(typing: Any, x: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         return builder.bitcast(values[0], _WORD)
 
-    return types.uint64(types.float64), emit
+    return types.int64(types.float64), emit
 
 
 @intrinsic
@@ -74,20 +93,6 @@ def leading_zeros(typing: Any, word: Any) -> Any:
         return builder.ctlz(values[0], ir.IntType(1)(0))
 
     return types.int64(types.uint64), emit
-
-
-@intrinsic
-def wide_product(typing: Any, a: Any, b: Any) -> Any:
-    """The high and low words of a 128-bit product."""
-    pair = types.UniTuple(types.uint64, 2)
-
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        wide = ir.IntType(128)
-        product = builder.mul(*(builder.zext(value, wide) for value in values))
-        halves = [builder.lshr(product, wide(64)), product]
-        return context.make_tuple(builder, pair, [builder.trunc(half, _WORD) for half in halves])
-
-    return pair(types.uint64, types.uint64), emit
 
 
 def _slot(context: Any, builder: Any, signature: Any, values: Any) -> Any:

@@ -130,7 +130,7 @@ def _file_of(library: str | None) -> str:
         raise UnavailableError(f"{whose} counts in 64 bits, which R's OpenBLAS does not")
     place = (ctypes.c_char_p * 4)()  # a Dl_info, which starts with the file's name
     ctypes.CDLL(None).dladdr(_function(handle, "openblas_get_config"), place)
-    return os.fsdecode(place[0])
+    return os.fsdecode(place[0] or path)
 
 
 @contextmanager

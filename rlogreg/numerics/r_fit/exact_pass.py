@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from rlogreg.numerics.arithmetic import r_arithmetic
+from rlogreg.numerics.arithmetic import long_sum, r_arithmetic
 from rlogreg.numerics.native.compiling import merged
 from rlogreg.numerics.native.simd import LANES
 from rlogreg.numerics.r_fit.workspace import EXACT_POINT, SLICE, Block, Workspace
@@ -19,4 +19,4 @@ def prepare(fit: Workspace, block: Block) -> None:
 
 @merged
 def add(fit: Workspace, block: Block) -> None:
-    r_arithmetic.add_losses(block.h, block.rows, fit.state[0])
+    long_sum.add_terms(block.h, block.rows, fit.state[0].losses, fit.state[0].long_bits)

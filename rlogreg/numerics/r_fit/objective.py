@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 
 from rlogreg.arrays import Floats
-from rlogreg.numerics.arithmetic import r_arithmetic
+from rlogreg.numerics.arithmetic import long_sum, r_arithmetic
 from rlogreg.numerics.native import relay
 from rlogreg.numerics.native.compiling import Kernel, inlined, integer, merged, routine
 from rlogreg.numerics.optimisers import bfgs
@@ -77,14 +77,15 @@ def _bounds(
     state.step, state.wants_bounds = step, True
 
     rows, blocks = state.rows, block_count(fit)
-    allowance = (ceiling - r_arithmetic.cost_from(0.0, rows, trial, state.Lambda)) * rows
+    penalty = r_arithmetic.penalty(rows, trial, state.Lambda, state.long_bits)
+    allowance = (ceiling - penalty) * rows
     _run(fit, kind, trial, cost_bounds.widened(allowance, rows, blocks, mean_drift, _WELL_UP))
     if state.low >= cost_bounds.BEYOND_ANY_CEILING:
         return cost_bounds.BEYOND_ANY_CEILING, math.inf
     low = cost_bounds.widened(state.low, rows, blocks, mean_drift, _DOWN)
     high = cost_bounds.widened(state.high, rows, blocks, mean_drift, _UP)
-    low = r_arithmetic.cost_from(low, rows, trial, state.Lambda)
-    high = r_arithmetic.cost_from(high, rows, trial, state.Lambda)
+    low = r_arithmetic.cost_from(low, rows, penalty)
+    high = r_arithmetic.cost_from(high, rows, penalty)
     if not math.isfinite(low):
         return 0.0, math.inf
     return low, math.inf if is_rejected(fit) else high
@@ -96,8 +97,8 @@ def exact_cost(fit: Workspace, theta: Floats) -> float:
     state.exact_costs += 1
     state.wants_bounds = False
     _run(fit, integer(passes.EXACT), theta, math.inf)
-    loss_sum = r_arithmetic.take_loss_sum(state)
-    return r_arithmetic.cost_from(loss_sum, state.rows, theta, state.Lambda)
+    penalty = r_arithmetic.penalty(state.rows, theta, state.Lambda, state.long_bits)
+    return r_arithmetic.cost_from(long_sum.take(state.losses), state.rows, penalty)
 
 
 @merged

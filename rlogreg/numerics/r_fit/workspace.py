@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rlogreg.arrays import Floats, Integers, Record
-from rlogreg.numerics.arithmetic import r_arithmetic
+from rlogreg.numerics.arithmetic import long_sum
 from rlogreg.numerics.native import relay
 from rlogreg.numerics.native.compiling import inlined
 from rlogreg.numerics.native.simd import LANES
@@ -25,6 +25,7 @@ _STATE = np.dtype(
     [
         ("Lambda", "f8"),
         ("rows", "i8"),
+        ("long_bits", "i8"),
         ("near", "i8"),  # the near point's row in `points` and `scores`
         ("far", "i8"),
         ("has_gradient", "i8"),  # whether `totals` belongs to the far point
@@ -37,7 +38,7 @@ _STATE = np.dtype(
         ("give_up_above", "f8"),
         ("low", "f8"),  # bounds on the sum of the losses so far
         ("high", "f8"),
-        *r_arithmetic.LONG_SUM_FIELDS,
+        ("losses", long_sum.STATE),
         # For whoever watches the fit:
         ("rounds", "i8"),  # as maxit counts them
         ("exact_costs", "i8"),
@@ -79,6 +80,7 @@ def new_workspace(
     points[near] = scores[near] = 0.0
     state = np.zeros(1, _STATE)
     state["Lambda"], state["rows"], state["step"], state["far"] = Lambda, rows, 1.0, far
+    state["long_bits"] = 64
     return Workspace(
         tiles,
         np.array(sizes),

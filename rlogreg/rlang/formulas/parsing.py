@@ -75,7 +75,7 @@ def parse(text: str) -> Formula:
 def read_number(text: str) -> float | None:
     """The number that R reads in this text, if there is one."""
     encoded, out = np.frombuffer(text.encode(errors="replace"), np.uint8), np.empty(1)
-    kind, _ = read_numbers(encoded, np.array([0, len(encoded)], np.int32), ord("."), out)
+    kind, _ = read_numbers(encoded, np.array([0, len(encoded)], np.int32), ord("."), 64, out)
     return None if kind == TEXT or math.isnan(out[0]) else float(out[0])
 
 
