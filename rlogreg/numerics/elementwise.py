@@ -1,11 +1,13 @@
-"""The sigmoid and the summed losses of whole vectors, for callers in Python."""
+"""exp, the sigmoid and the summed losses of whole vectors, for callers in Python."""
 
 from __future__ import annotations
+
+import math
 
 import numpy as np
 
 from rlogreg.arrays import Floats, Input, Record
-from rlogreg.numerics.arithmetic import long_sum, r_arithmetic
+from rlogreg.numerics.arithmetic import exponential, long_sum, r_arithmetic
 from rlogreg.numerics.arithmetic.builds import REFERENCE
 from rlogreg.numerics.arithmetic.stable_loss import decay_from_scores, stable_loss
 from rlogreg.numerics.native.compiling import Kernel
@@ -16,6 +18,20 @@ def _padded_copy(values: Floats) -> Floats:
     copy = np.zeros(padded(len(values)))
     copy[: len(values)] = values
     return copy
+
+
+@Kernel
+def _exp_of_negated(z: Floats, out: Floats) -> None:
+    exponential.exp_of_negated(z, len(z), out)
+
+
+def exp(x: Floats) -> Floats:
+    """The reference build's exp, but for results so tiny that the C library must give them."""
+    out = _padded_copy(-x)
+    _exp_of_negated(out, out)
+    tiny = np.flatnonzero(x < exponential.LOWEST_EXACT)
+    out[tiny] = [math.exp(value) for value in x[tiny]]
+    return out[: len(x)]
 
 
 @Kernel

@@ -9,7 +9,6 @@ from __future__ import annotations
 
 import math
 
-from rlogreg.numerics.arithmetic.exponential import LN2_HIGH, LN2_LOW
 from rlogreg.numerics.native.compiling import inlined
 from rlogreg.numerics.native.simd import (
     FUSES,
@@ -23,6 +22,8 @@ from rlogreg.numerics.native.simd import (
     spread,
 )
 
+LN2_HIGH = float.fromhex("0x1.62e42fefp-1")  # short, so that its multiples are exact
+LN2_LOW = float.fromhex("0x1.473de6af278edp-34")
 _ROOT_2 = math.sqrt(2)
 _TERMS = tuple(2 / power for power in range(25, 2, -2))
 _SMALLEST, _LARGEST = 1e-300, 1e300

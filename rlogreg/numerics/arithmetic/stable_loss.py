@@ -8,7 +8,7 @@ from __future__ import annotations
 import math
 
 from rlogreg.arrays import Floats, Input
-from rlogreg.numerics.arithmetic.exponential import nearly_exp
+from rlogreg.numerics.arithmetic.rough_exponential import nearly_exp
 from rlogreg.numerics.native.compiling import inlined, routine
 from rlogreg.numerics.native.simd import (
     LANES,

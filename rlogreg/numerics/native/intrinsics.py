@@ -15,31 +15,21 @@ from rlogreg.numerics.native.compiling import intrinsic
 _WORD = ir.IntType(64)
 _DOUBLE = ir.DoubleType()
 
-# Under their own names, LLVM could swap these for a vector library's, whose last bit differs.
+# Under its own name, LLVM could swap it for a vector library's, whose last bit differs.
 _C_LIBRARY = ctypes.CDLL("ucrtbase" if sys.platform == "win32" else None)
-for _name in ("exp", "log"):
-    binding.add_symbol(f"rlogreg_{_name}", ctypes.cast(_C_LIBRARY[_name], ctypes.c_void_p).value)
-
-
-def _c_function(name: str) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        kind = ir.FunctionType(_DOUBLE, [_DOUBLE])
-        function = cgutils.get_or_insert_function(builder.module, kind, f"rlogreg_{name}")
-        return builder.call(function, values)
-
-    return types.float64(types.float64), emit
-
-
-@intrinsic
-def c_exp(typing: Any, x: Any) -> Any:
-    """The C library's exp, which R calls too."""
-    return _c_function("exp")
+binding.add_symbol("rlogreg_log", ctypes.cast(_C_LIBRARY.log, ctypes.c_void_p).value)
 
 
 @intrinsic
 def c_log(typing: Any, x: Any) -> Any:
     """The C library's log, which R calls too."""
-    return _c_function("log")
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        kind = ir.FunctionType(_DOUBLE, [_DOUBLE])
+        function = cgutils.get_or_insert_function(builder.module, kind, "rlogreg_log")
+        return builder.call(function, values)
+
+    return types.float64(types.float64), emit
 
 
 def emit_product_plus(builder: Any, a: Any, b: Any, c: Any, is_fused: Any) -> Any:

@@ -17,6 +17,7 @@ from numba.core import cgutils
 from numba.extending import lower_builtin, models, register_model, type_callable
 
 from rlogreg.numerics.native.compiling import intrinsic
+from rlogreg.numerics.native.intrinsics import emit_product_plus
 from rlogreg.numerics.native.processor import FEATURES
 
 LANES = 8 if "+avx512f" in FEATURES else 4
@@ -55,6 +56,10 @@ def _widen(builder: Any, value: Any) -> Any:
     return _shuffle(builder, first, first, [0] * LANES)
 
 
+def _words(value: int) -> Any:
+    return ir.Constant(_WORDS, [value] * LANES)
+
+
 def _call(builder: Any, name: str, *values: Any) -> Any:
     kind = ir.FunctionType(_DOUBLES, [_DOUBLES] * len(values))
     callee = cgutils.get_or_insert_function(builder.module, kind, f"llvm.{name}.v{LANES}f64")
@@ -86,8 +91,10 @@ for _function, _emit in [
 
 @intrinsic
 def spread(typing: Any, value: Any) -> Any:
-    """One double in every lane."""
-    return _lanes(types.float64), _lowering(lambda builder, wide: wide)
+    """One double in every lane. Lanes stay as they are."""
+    return _lanes(value if value == _lanes else types.float64), _lowering(
+        lambda builder, wide: wide
+    )
 
 
 @intrinsic
@@ -108,6 +115,17 @@ def multiply_add(typing: Any, a: Any, b: Any, c: Any) -> Any:
         return _call(builder, "fma", a, b, c) if FUSES else builder.fadd(builder.fmul(a, b), c)
 
     return _lanes(a, b, c), _lowering(emit)
+
+
+@intrinsic
+def products_plus(typing: Any, a: Any, b: Any, c: Any, is_fused: Any) -> Any:
+    """intrinsics.product_plus in each lane."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        *numbers, is_fused = values
+        return emit_product_plus(builder, *(_widen(builder, each) for each in numbers), is_fused)
+
+    return _lanes(a, b, c, types.boolean), emit
 
 
 @intrinsic
@@ -136,10 +154,73 @@ def add_to_exponent(typing: Any, a: Any, holder: Any) -> Any:
     """a * 2**k, where the integer k stands in the low bits of `holder`."""
 
     def emit(builder: Any, a: Any, holder: Any) -> Any:
-        power = builder.shl(builder.bitcast(holder, _WORDS), ir.Constant(_WORDS, [52] * LANES))
+        power = builder.shl(builder.bitcast(holder, _WORDS), _words(52))
         return builder.bitcast(builder.add(builder.bitcast(a, _WORDS), power), _DOUBLES)
 
     return _lanes(a, holder), _lowering(emit)
+
+
+@intrinsic
+def shifted_right(typing: Any, holder: Any, places: Any) -> Any:
+    """The lanes' bits, as if they were integers."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        first = builder.insert_element(ir.Constant(_WORDS, None), values[1], _INDEX(0))
+        each = _shuffle(builder, first, first, [0] * LANES)
+        return builder.bitcast(builder.lshr(builder.bitcast(values[0], _WORDS), each), _DOUBLES)
+
+    return _lanes(holder, types.int64), emit
+
+
+@intrinsic
+def look_up(typing: Any, table: Any, holder: Any) -> Any:
+    """Both columns of the rows of `table` that the low bits of `holder` name.
+
+    The number of rows is a power of two. Pairs of doubles load faster than a gather would.
+    """
+    both = types.UniTuple(_lanes, 2)
+    pair = ir.VectorType(ir.DoubleType(), 2)
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        array = context.make_array(table)(context, builder, values[0])
+        last = builder.sub(builder.extract_value(array.shape, 0), ir.IntType(64)(1))
+        rows, words = (
+            builder.bitcast(array.data, pair.as_pointer()),
+            builder.bitcast(values[1], _WORDS),
+        )
+        pieces = []
+        for k in (*range(0, LANES, 2), *range(1, LANES, 2)):
+            row = builder.and_(builder.extract_element(words, _INDEX(k)), last)
+            pieces.append(builder.load(builder.gep(rows, [row]), align=8))
+        while len(pieces) > 2:
+            size = 2 * pieces[0].type.count
+            order = ir.Constant(ir.VectorType(_INDEX, size), list(range(size)))
+            pieces = [
+                builder.shuffle_vector(*two, order)
+                for two in zip(pieces[::2], pieces[1::2], strict=True)
+            ]
+        columns = [
+            _shuffle(builder, *pieces, [k - k % 2 + k % 2 * LANES + column for k in range(LANES)])
+            for column in range(2)
+        ]
+        return context.make_tuple(builder, both, columns)
+
+    return both(table, holder), emit
+
+
+@intrinsic
+def rounded_to_odd(typing: Any, a: Any, error: Any) -> Any:
+    """Of the two doubles around a + error, the one whose last bit is 1; a if the error is 0."""
+
+    def emit(builder: Any, a: Any, error: Any) -> Any:
+        word, other = builder.bitcast(a, _WORDS), builder.bitcast(error, _WORDS)
+        is_above = builder.lshr(builder.xor(word, other), _words(63))  # in magnitude
+        odd = builder.bitcast(builder.or_(builder.sub(word, is_above), _words(1)), _DOUBLES)
+        return builder.select(
+            builder.fcmp_ordered("!=", error, ir.Constant(_DOUBLES, None)), odd, a
+        )
+
+    return _lanes(a, error), _lowering(emit)
 
 
 @intrinsic
@@ -147,7 +228,7 @@ def binade(typing: Any, a: Any) -> Any:
     """The largest power of two that is not above |a|, or 0 if a is not normal."""
 
     def emit(builder: Any, a: Any) -> Any:
-        exponent_bits = ir.Constant(_WORDS, [0x7FF << 52] * LANES)
+        exponent_bits = _words(0x7FF << 52)
         return builder.bitcast(builder.and_(builder.bitcast(a, _WORDS), exponent_bits), _DOUBLES)
 
     return _lanes(a), _lowering(emit)
@@ -158,8 +239,8 @@ def exponent_of(typing: Any, a: Any) -> Any:
     """k, for a positive a from 2**k up to 2**(k + 1)."""
 
     def emit(builder: Any, a: Any) -> Any:
-        biased = builder.lshr(builder.bitcast(a, _WORDS), ir.Constant(_WORDS, [52] * LANES))
-        held = builder.or_(biased, ir.Constant(_WORDS, [0x433 << 52] * LANES))  # in 2**52
+        biased = builder.lshr(builder.bitcast(a, _WORDS), _words(52))
+        held = builder.or_(biased, _words(0x433 << 52))  # in 2**52
         offset = ir.Constant(_DOUBLES, [2.0**52 + 1023] * LANES)
         return builder.fsub(builder.bitcast(held, _DOUBLES), offset)
 
@@ -174,7 +255,7 @@ def rough_reciprocal(typing: Any, a: Any) -> Any:
     """
 
     def emit(builder: Any, a: Any) -> Any:
-        twice_one = ir.Constant(_WORDS, [2 * 0x3FF << 52] * LANES)
+        twice_one = _words(2 * 0x3FF << 52)
         return builder.bitcast(builder.sub(twice_one, builder.bitcast(a, _WORDS)), _DOUBLES)
 
     return _lanes(a), _lowering(emit)

@@ -1,6 +1,6 @@
 """R's operators and mathematical functions on numbers.
 
-exp, log and pow are the C library's, which Numba calls. NumPy has its own, with other bits.
+log and pow are the C library's, which Numba calls. NumPy has its own, with other bits.
 """
 
 from __future__ import annotations
@@ -14,12 +14,13 @@ import numpy as np
 
 from rlogreg.arrays import Floats, Input
 from rlogreg.errors import InputError
+from rlogreg.numerics import elementwise
 from rlogreg.numerics.native.compiling import Kernel, inlined
 from rlogreg.rlang.formulas.vectors import LARGEST_INTEGER, Numbers
 
-_IN_C = ("exp", "log", "log2", "log10", "log1p")
-_EXP, _LOG, _LOG2, _LOG10, _LOG1P = range(5)
-FUNCTIONS = (*_IN_C, "sqrt", "abs", "as.numeric")
+_IN_C = ("log", "log2", "log10", "log1p")
+_LOG, _LOG2, _LOG10, _LOG1P = range(4)
+FUNCTIONS = ("exp", *_IN_C, "sqrt", "abs", "as.numeric")
 _COMPARISONS = {
     "==": np.equal,
     "!=": np.not_equal,
@@ -33,9 +34,7 @@ _COMPARISONS = {
 @Kernel
 def _apply(function: int, x: Input, out: Floats) -> None:
     for i in range(len(x)):
-        if function == _EXP:
-            out[i] = math.exp(x[i])
-        elif function == _LOG:
+        if function == _LOG:
             out[i] = math.log(x[i])
         elif function == _LOG2:
             out[i] = math.log2(x[i])
@@ -142,6 +141,8 @@ def _of_same_type(values: Floats, x: Numbers) -> Numbers:
 def function(name: str, x: Numbers) -> Numbers:
     if name == "abs":
         return _of_same_type(np.abs(x.values), x)
+    if name == "exp":
+        return computed(elementwise.exp(np.ravel(x.values)).reshape(np.shape(x.values)), x)
     if name not in _IN_C:
         return computed(np.sqrt(x.values) if name == "sqrt" else x.values, x)
     out = np.empty(np.shape(x.values))

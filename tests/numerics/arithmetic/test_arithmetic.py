@@ -1,6 +1,7 @@
 """The parts that stand in for the C library."""
 
 import math
+from fractions import Fraction
 
 import numba
 import numpy as np
@@ -8,8 +9,9 @@ import pytest
 from helpers import assert_same_bits
 
 from rlogreg.numerics import elementwise
-from rlogreg.numerics.arithmetic.exponential import exp_of_negated
+from rlogreg.numerics.arithmetic import fusing
 from rlogreg.numerics.arithmetic.r_arithmetic import to_losses
+from rlogreg.numerics.native.simd import LANES, load, store
 
 
 def test_the_loss_sum_is_rs(r, random):
@@ -19,18 +21,30 @@ def test_the_loss_sum_is_rs(r, random):
     assert_same_bits(elementwise.loss_sum(h, y), r.eval("sum(-y * log(h) - (1 - y) * log(1 - h))"))
 
 
+@pytest.mark.parametrize("spread", [1e-300, 1e-12, 1e-3, 1, 30, 760])
+def test_exp_in_lanes_is_rs(r, random, spread):
+    x = random.uniform(-spread, spread, 2_000_000)
+    x[:6] = 0, -0.0, np.inf, -np.inf, np.nan, 5e-324
+    x[6:12] = 709.782712893384, 709.7827128933841, 710, 1e308, -745.1, -500
+    assert_same_bits(elementwise.exp(x), r.call("exp", x))
+
+
 @numba.njit
-def exp_mismatches(z):
-    ours = np.empty(len(z))
-    exp_of_negated(z, len(z), ours)
-    return sum([ours[i] != math.exp(-z[i]) and z[i] == z[i] for i in range(len(z))])
+def emulated_fma(a, b, c, out):
+    for i in range(0, len(a), LANES):
+        store(out, i, fusing.emulated(load(a, i), load(b, i), load(c, i)))
 
 
-@pytest.mark.parametrize("spread", [1e-12, 1e-3, 1, 30, 760])
-def test_exp_in_lanes_is_the_c_librarys(random, spread):
-    z = random.uniform(-spread, spread, 4_000_000)
-    z[:8] = 0, -0.0, np.inf, -np.inf, 709.78, -709.79, 745.1, 5e-324
-    assert exp_mismatches(z) == 0
+@pytest.mark.parametrize("digits", [27, 30, 53])
+def test_a_fused_operation_is_rounded_once_without_the_instruction(random, digits):
+    """With few digits, the product often ends on a tie that only a tiny c breaks."""
+    a, b, c = np.round(random.uniform(-1, 1, (3, 16_000)) * 2**digits)
+    c = np.ldexp(c, random.integers(-120, 120, len(c)))
+    c[::5] = -(a * b)[::5]
+    found = np.empty(len(a))
+    emulated_fma(a, b, c, found)
+    exact = [Fraction(x) * Fraction(y) + Fraction(z) for x, y, z in zip(a, b, c, strict=True)]
+    assert found.tolist() == list(map(float, exact))
 
 
 @numba.njit
