@@ -66,7 +66,7 @@ def write(
         stamped(data.table.path, folder) if data else None,
         is_bundled,
     )
-    asked = [questions.build(), questions.load(place, _ORIGINAL, options["r_function"])]
+    asked = [questions.load(place, _ORIGINAL, options["r_function"]), questions.build()]
     if data:
         asked += syllabus.about_table(data, data_copy(data.table.path.name), takes_call=is_bundled)
     if cases:

@@ -2,8 +2,44 @@
 
 # Only base R is in sight, whatever a script has defined.
 base::local(envir = base::new.env(parent = base::baseenv()), {
-  # Fixed, irregular numbers, made without touching the random stream.
-  irregular <- function(n) sin(seq_len(n) * 12.9898) * 10^(seq_len(n) %% 5 - 2)
+  # Fixed, irregular numbers, by steps that every machine rounds alike. fingerprints.py has the same.
+  scrambled <- function(n) (seq_len(n)^2 * 7919 + seq_len(n) * 104729) %% 65521
+  pool <- (scrambled(4099) - 32760) / 12347 * rep_len(c(1 / 64, 1 / 8, 1, 8, 64), 4099)
+  irregular <- function(n) rep_len(pool, n)
+
+  # A weighted sum of the numbers' 16-bit words, which is exact.
+  digest <- function(x) {
+    bytes <- writeBin(as.vector(x), raw(), endian = "little")
+    words <- readBin(bytes, "integer", 4 * length(x), size = 2, signed = FALSE, endian = "little")
+    sprintf("%.0f", sum(words * rep_len(scrambled(4099) + 1, length(words))))
+  }
+
+  # The small ones tell OpenBLAS's kernels apart. Its older versions share the middle ones among
+  # threads, and all versions the large ones.
+  shapes <- list(
+    small = c(1, 40, 2, 3, 7, 19, 150, 5, 5, 150, 63, 31, 30, 62, 1003, 9, 9, 1003),
+    middle = c(1001, 33, 33, 1001, 3, 5003, 14001, 31, 31, 14001),
+    large = c(15013, 31, 31, 15013, 3, 154001, 1021, 457)
+  )
+  products <- lapply(shapes, function(sizes) {
+    product <- function(shape) {
+      A <- irregular(prod(shape))
+      dim(A) <- shape
+      A %*% rev(irregular(shape[2]))
+    }
+    digest(unlist(apply(matrix(sizes, 2), 2, product)))
+  })
+
+  # What OpenBLAS goes by when it chooses how many threads to run.
+  threads <- function() {
+    status <- if (file.exists("/proc/self/status")) readLines("/proc/self/status")
+    allowed <- sub(".*\\s", "", grep("^Cpus_allowed_list", status, value = TRUE))
+    spans <- strsplit(unlist(strsplit(allowed, ",")), "-")
+    cores <- max(1, sum(vapply(spans, function(ends) diff(range(as.numeric(ends))) + 1, 0)))
+    asked <- Sys.getenv(c("OPENBLAS_NUM_THREADS", "GOTO_NUM_THREADS", "OMP_NUM_THREADS"))
+    asked <- as.numeric(sub("\\D.*", "", asked))
+    as.integer(c(min(c(asked[which(asked > 0)], cores)[1], cores), cores))
+  }
 
   multiplies_in_order <- function(rows, columns) {
     A <- matrix(irregular(rows * columns), rows)
@@ -41,6 +77,12 @@ base::local(envir = base::new.env(parent = base::baseenv()), {
     blas = extSoftVersion()[["BLAS"]],
     long_double_bits = if (is.null(.Machine$longdouble.digits)) 53L else .Machine$longdouble.digits,
     optim_rounding = rounding,
+    exp_digest = digest(exp((seq_len(20000) - 10000) / 271)),
+    log_digest = digest(log(seq_len(40000) / 40009)),
+    matprod = getOption("matprod", "default"),
+    products = products,
+    threads = threads()[1],
+    cores = threads()[2],
     probes = list(
       "x86-64 Linux" = grepl("^x86_64.*linux", R.version$platform),
       "sum() keeps 64 bits" = sum(c(1, 2^-63, -1)) > 0 && sum(c(1, 2^-64, -1)) == 0,

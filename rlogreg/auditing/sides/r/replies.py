@@ -35,8 +35,8 @@ def _singles(value: RValue) -> dict[str, Any]:
     return {name: to_python(part) for name, part in parts_of(value).items()}
 
 
-def as_build(reply: RValue) -> RBuild:
-    return RBuild.of(to_python(reply))
+def as_build(reply: RValue, *, is_live: bool = False) -> RBuild:
+    return RBuild.of(to_python(reply), is_live=is_live)
 
 
 def as_code(reply: RValue, script: FilePath) -> Code:

@@ -43,9 +43,11 @@ class LiveR(AnsweringR):
         self.session = RSession()
         try:
             self.session.source(HARNESS)
-            self.build = replies.as_build(self.answer(questions.build(), max(timeout, TIMEOUT)))
             load = questions.load(str(self.script.absolute()), str(bundled_script()), renamed or {})
             self.code = replies.as_code(self.answer(load, timeout), self.script)
+            # Only now, because a script's options can change how R multiplies.
+            build = self.answer(questions.build(), max(timeout, TIMEOUT))
+            self.build = replies.as_build(build, is_live=True)
             if try_out:
                 self._try_out()
         except BaseException:
