@@ -13,6 +13,7 @@ from rlogreg.arrays import Floats
 from rlogreg.errors import InputError, listing
 from rlogreg.model.alignment import column_names, is_frame
 from rlogreg.model.inputs import as_matrix, as_vector, row_index
+from rlogreg.numerics.arithmetic import builds
 from rlogreg.rlang.scaling import column_means, scales_about
 
 _ROUNDING = 1e-9  # a scale below this share of its centre may be nothing but rounding
@@ -63,7 +64,9 @@ class ScaledFrame(_Scaled, pd.DataFrame):
     _metadata = ["_applied"]  # noqa: RUF012
 
 
-def scale(X: Any, center: Any = True, scale: Any = True) -> ScaledArray | ScaledFrame:
+def scale(
+    X: Any, center: Any = True, scale: Any = True, *, arithmetic: str = "reference"
+) -> ScaledArray | ScaledFrame:
     """Centre and scale each column as R's scale does, with R's bits.
 
     Parameters
@@ -76,6 +79,8 @@ def scale(X: Any, center: Any = True, scale: Any = True) -> ScaledArray | Scaled
     scale : bool or n numbers, default=True
         What to divide by, given in the same way. True stands for sqrt(sum(x**2) / (m - 1)) of each
         column after centring, which is the standard deviation if `center` is True.
+    arithmetic : {"reference", "openblas", "arm64"}, default="reference"
+        The build of R to match. On "arm64", the sums are taken with more bits.
 
     Returns
     -------
@@ -84,6 +89,7 @@ def scale(X: Any, center: Any = True, scale: Any = True) -> ScaledArray | Scaled
         `center` and `scale` hold the numbers used, to be passed on for new rows. As in R, a slice
         does not have them.
     """
+    build = builds.named(arithmetic)
     if isinstance(X, pd.Series):
         X = X.to_frame()
     matrix = as_matrix(X)
@@ -92,11 +98,11 @@ def scale(X: Any, center: Any = True, scale: Any = True) -> ScaledArray | Scaled
     count = matrix.shape[1]
     values = np.array(matrix, order="F")  # the sums run down the columns
     if _is_flag(center):
-        centres = column_means(values) if center else np.zeros(count)
+        centres = column_means(values, build) if center else np.zeros(count)
     else:
         centres = _per_column(center, "center", count, columns)
     if _is_flag(scale):
-        scales = scales_about(values, centres) if scale else np.ones(count)
+        scales = scales_about(values, centres, build) if scale else np.ones(count)
     else:
         scales = _per_column(scale, "scale", count, columns)
     with np.errstate(all="ignore"):

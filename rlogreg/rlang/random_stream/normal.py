@@ -10,7 +10,7 @@ import math
 
 from rlogreg.arrays import Floats
 from rlogreg.numerics.native.compiling import Kernel, inlined, integer
-from rlogreg.numerics.native.intrinsics import c_log
+from rlogreg.numerics.native.intrinsics import c_log, product_plus
 from rlogreg.rlang.random_stream.generator import State, next_fine_uniform
 
 # Each pair is a coefficient of the numerator and of the denominator.
@@ -47,31 +47,34 @@ _FAR_TAIL = (
 
 
 @inlined
-def _polynomials(pairs: tuple[tuple[float, float], ...], x: float) -> tuple[float, float]:
+def _polynomials(
+    pairs: tuple[tuple[float, float], ...], x: float, is_fused: bool
+) -> tuple[float, float]:
     above, below = pairs[0]
     for k in range(1, len(pairs)):
-        above = above * x + pairs[k][0]
-        below = below * x + pairs[k][1]
+        above = product_plus(above, x, pairs[k][0], is_fused)
+        below = product_plus(below, x, pairs[k][1], is_fused)
     return above, below
 
 
 @inlined
-def _quantile(p: float) -> float:
+def _quantile(p: float, is_fused: bool) -> float:
     offset = p - 0.5
     if abs(offset) <= 0.425:
-        above, below = _polynomials(_CENTRE, 0.180625 - offset * offset)
+        margin = product_plus(-offset, offset, 0.180625, is_fused)
+        above, below = _polynomials(_CENTRE, margin, is_fused)
         return offset * above / below
     if p == 1.0:  # the sum of two draws can round up to it
         return math.inf
     depth = math.sqrt(-c_log(min(p, 1.0 - p)))
     if depth <= 5.0:
-        above, below = _polynomials(_TAIL, depth - 1.6)
+        above, below = _polynomials(_TAIL, depth - 1.6, is_fused)
     else:
-        above, below = _polynomials(_FAR_TAIL, depth - 5.0)
+        above, below = _polynomials(_FAR_TAIL, depth - 5.0, is_fused)
     return math.copysign(above / below, offset)
 
 
 @Kernel
-def fill_normal(state: State, out: Floats) -> None:
+def fill_normal(state: State, out: Floats, is_fused: bool) -> None:
     for i in range(len(out)):
-        out[i] = _quantile(next_fine_uniform(state, integer(2**27)))
+        out[i] = _quantile(next_fine_uniform(state, integer(2**27)), is_fused)

@@ -9,9 +9,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from rlogreg.arrays import Floats
+from rlogreg.arrays import Floats, Input
 from rlogreg.errors import InputError
+from rlogreg.numerics.arithmetic import builds
 from rlogreg.numerics.native.compiling import Kernel
+from rlogreg.numerics.native.intrinsics import product_plus
 from rlogreg.rlang.random_stream import equal_chances, weighted
 from rlogreg.rlang.random_stream.arguments import (
     LARGEST_COUNT,
@@ -35,9 +37,15 @@ class RRandom:
         At most 2147483647 in size, as in R.
     sample_kind : {"Rejection", "Rounding"}, default="Rejection"
         How `sample` draws. R has used "Rejection" since version 3.6, and "Rounding" before.
+    arithmetic : {"reference", "openblas", "arm64"}, default="reference"
+        The build of R to match. On "arm64", `rnorm` and `runif` round in another way.
     """
 
-    def __init__(self, seed: int, sample_kind: str = "Rejection") -> None:
+    _is_fused = False  # for pickles that hold no arithmetic
+
+    def __init__(
+        self, seed: int, sample_kind: str = "Rejection", *, arithmetic: str = "reference"
+    ) -> None:
         if sample_kind not in ("Rejection", "Rounding"):
             raise InputError(f"sample_kind must be 'Rejection' or 'Rounding', not {sample_kind!r}")
         seed = as_whole(seed, "seed")
@@ -45,6 +53,7 @@ class RRandom:
             raise InputError(f"seed must fit R's integers, up to 2147483647 in size, not {seed}")
         self._state = seeded_state(seed)
         self._rounds = sample_kind == "Rounding"
+        self._is_fused = builds.named(arithmetic).is_fused
 
     def sample(
         self, n_or_items: Any, size: float | None = None, replace: bool = False, prob: Any = None
@@ -108,7 +117,8 @@ class RRandom:
         is_random = is_sound & (low != high)
         values = self._draws(fill_uniform, count, is_random)
         with np.errstate(all="ignore"):
-            _stretch(values, low, high - low, is_random)
+            width = high - low
+        self._stretch(values, low, width, is_random)
         return _nan_unless(is_sound, values, "min and max must be finite, and in that order")
 
     def rnorm(self, n: Any, mean: Any = 0, sd: Any = 1) -> Floats:
@@ -130,9 +140,8 @@ class RRandom:
         mean, sd = recycled(mean, "mean", count), recycled(sd, "sd", count)
         is_sound = (abs(mean) <= math.inf) & (sd >= 0) & (sd < math.inf)
         is_random = is_sound & (abs(mean) < math.inf) & (sd > 0)
-        values = self._draws(fill_normal, count, is_random)
-        with np.errstate(all="ignore"):
-            _stretch(values, mean, sd, is_random)
+        values = self._draws(fill_normal, count, is_random, self._is_fused)
+        self._stretch(values, mean, sd, is_random)
         return _nan_unless(is_sound, values, "mean must be a number, and sd finite and 0 or more")
 
     def rbinom(self, n: Any, size: Any, prob: Any) -> NDArray[Any]:
@@ -163,23 +172,31 @@ class RRandom:
         values = (is_rarer_outcome != (prob > 0.5)).astype(np.int64)
         return _nan_unless((prob >= 0) & (prob <= 1), values, "prob must be from 0 to 1")
 
-    def _draws(self, fill: Kernel, count: int, is_random: Any) -> Floats:
+    def _draws(self, fill: Kernel, count: int, is_random: Any, *settings: Any) -> Floats:
         """Zeros where the parameters leave nothing to chance: there R does not use the stream."""
         if is_random is True or np.all(is_random):
             values = np.empty(count)
-            fill(self._state, values)
+            fill(self._state, values, *settings)
         else:
             values, places = np.zeros(count), np.broadcast_to(is_random, count)
-            values[places] = self._draws(fill, int(places.sum()), True)
+            values[places] = self._draws(fill, int(places.sum()), True, *settings)
         return values
 
+    def _stretch(self, draws: Floats, origin: Any, width: Any, is_random: Any) -> None:
+        """Turn draws into origin + width * draws, or just the origin where nothing was drawn."""
+        origins, widths = np.ascontiguousarray(origin), np.ascontiguousarray(width)
+        _stretch_each(draws, origins, widths, self._is_fused)
+        if is_random is not True:
+            np.copyto(draws, origin, where=np.logical_not(is_random))
 
-def _stretch(draws: Floats, origin: Any, width: Any, is_random: Any) -> None:
-    """Turn draws into origin + width * draws, or just the origin where nothing was drawn."""
-    draws *= width
-    draws += origin
-    if is_random is not True:
-        np.copyto(draws, origin, where=np.logical_not(is_random))
+
+@Kernel
+def _stretch_each(draws: Floats, origins: Input, widths: Input, is_fused: bool) -> None:
+    """A single origin or width serves every draw."""
+    for i in range(len(draws)):
+        origin = origins[i] if len(origins) > 1 else origins[0]
+        width = widths[i] if len(widths) > 1 else widths[0]
+        draws[i] = product_plus(width, draws[i], origin, is_fused)
 
 
 def _nan_unless(is_sound: Any, values: NDArray[Any], rule: str) -> NDArray[Any]:
