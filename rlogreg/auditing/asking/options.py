@@ -25,6 +25,7 @@ EXAMPLES = 450
 _MOST_EXAMPLES = 1_000_000
 _FILES = ("data", "r_script", "port", "against", "config", "record", "recorded")
 _AS_GIVEN = ("Lambda", "positive", "examples", "seed", "public_data", "timeout")
+_READING = ("decimal", "header", "encoding", "name")
 
 
 @dataclass(frozen=True)
@@ -56,7 +57,7 @@ class Options:
         plain = {name: given[name] for name in _AS_GIVEN}
         plain |= {name: None if given[name] is None else Path(given[name]) for name in _FILES}
         return cls(
-            reading=TableOptions(*(given[name] for name in TableOptions._fields)),
+            reading=TableOptions(*(given[name] for name in _READING)),
             analysis=Analysis(given["target"], *chosen, given["formula"], bool(scale)),
             call=calls.from_keywords(given),
             r_function=dict(given["r_function"] or {}),
@@ -88,7 +89,7 @@ class Options:
         positive = self.positive
         keywords = {
             **self.analysis._asdict(),
-            **self.reading._asdict(),
+            **{name: getattr(self.reading, name) for name in _READING},
             **vars(self.call),
             "Lambda": None if self.Lambda is None else as_lambda(self.Lambda),
             "positive": None

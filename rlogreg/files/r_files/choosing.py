@@ -11,6 +11,7 @@ from rlogreg.errors import InputError, listing, option
 from rlogreg.files.r_files import compression, expanding, formats
 from rlogreg.files.r_files.grammar import Parser
 from rlogreg.files.r_files.strings import Decoder
+from rlogreg.numerics.arithmetic.builds import REFERENCE, Arithmetic
 from rlogreg.rlang.values import RValue
 
 Test = Callable[[RValue], bool]
@@ -26,7 +27,12 @@ def is_r_file(path: Path) -> bool:
 
 
 def read_one(
-    path: Path, name: str | None, tests: Sequence[Test], wanted: str, weak_test: Test | None = None
+    path: Path,
+    name: str | None,
+    tests: Sequence[Test],
+    wanted: str,
+    weak_test: Test | None = None,
+    arithmetic: Arithmetic = REFERENCE,
 ) -> RValue:
     """The file's object, the named one, or the only one to pass the first test that any passes.
 
@@ -43,7 +49,7 @@ def read_one(
         del objects
         if not expanding.is_whole(value):
             value = _read(path, chosen)[chosen]
-        value = expanding.expand(value)
+        value = expanding.expand(value, arithmetic)
     except MemoryError:
         raise InputError("what it holds does not fit in the memory that is free") from None
     if value.data is None:

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from rlogreg.model.limits import check_memory
+from rlogreg.numerics.arithmetic.builds import REFERENCE, Arithmetic
 from rlogreg.rlang.conversion import is_na
 from rlogreg.rlang.spelling import spell_number
 from rlogreg.rlang.values import NA_INTEGER, VECTORS, PackedTexts, RValue, opaque
@@ -27,7 +28,7 @@ _MALFORMED = opaque("malformed object")
 class _Recipe:
     length: int
     size: int
-    make: Callable[[], Any]
+    make: Callable[[Arithmetic], Any]
 
     def __len__(self) -> int:
         return self.length
@@ -65,7 +66,7 @@ def _sequence(kind: str, dtype: Any, state: Any) -> RValue:
     if not (abs(first) < limit and abs(first + step * (length - 1)) < limit):
         return _MALFORMED
 
-    def make() -> Any:
+    def make(_: Arithmetic) -> Any:
         values = np.arange(int(length), dtype=dtype)
         values *= dtype(step)
         values += dtype(first)
@@ -75,7 +76,10 @@ def _sequence(kind: str, dtype: Any, state: Any) -> RValue:
 
 
 def _deferred_strings(numbers: RValue, penalty: RValue) -> RValue:
-    """as.character(numbers), with the options scipen and OutDec of the time."""
+    """as.character(numbers), with the options scipen and OutDec of the time.
+
+    It is the R that reads the file that spells them.
+    """
     if numbers.data is SKIPPED:
         return RValue("character", SKIPPED, {})
     if penalty.kind != "integer" or not isinstance(penalty.data, np.ndarray):
@@ -84,17 +88,16 @@ def _deferred_strings(numbers: RValue, penalty: RValue) -> RValue:
     marks = penalty.attribute("OutDec")
     mark = marks[0] if isinstance(marks, list) and marks and isinstance(marks[0], str) else "."
 
-    def make() -> Any:
-        values = _made(numbers.data)
+    def make(arithmetic: Arithmetic) -> Any:
+        values = _made(numbers.data, arithmetic)
         if numbers.kind == "integer":
             import pyarrow as pa
 
             return PackedTexts(pa.array(values, mask=values == NA_INTEGER).cast(pa.large_string()))
         bits, positions = np.unique(values.view(np.int64), return_inverse=True)
         distinct = bits.view(np.float64)
-        texts = np.array(
-            [spell_number(x, scipen).replace(".", mark) for x in distinct.tolist()], object
-        )
+        spelled = (spell_number(x, scipen, arithmetic) for x in distinct.tolist())
+        texts = np.array([text.replace(".", mark) for text in spelled], object)
         texts[is_na(distinct)] = None
         return texts[positions].tolist()
 
@@ -102,8 +105,8 @@ def _deferred_strings(numbers: RValue, penalty: RValue) -> RValue:
     return RValue("character", _Recipe(count, _BYTES_PER_STRING * count, make), {})
 
 
-def _made(data: Any) -> Any:
-    return data.make() if isinstance(data, _Recipe) else data
+def _made(data: Any, arithmetic: Arithmetic) -> Any:
+    return data.make(arithmetic) if isinstance(data, _Recipe) else data
 
 
 def _walk(value: RValue) -> Iterator[Any]:
@@ -130,18 +133,21 @@ def outline(value: RValue) -> RValue:
     return RValue(value.kind, None, attributes)
 
 
-def expand(value: RValue) -> RValue:
+def expand(value: RValue, arithmetic: Arithmetic = REFERENCE) -> RValue:
     """A whole object with all its data, in which names, classes and dimensions are sound."""
     size = sum(data.size for data in _walk(value) if isinstance(data, _Recipe))
     check_memory(COPIES * size, "what it holds")
-    return _expand(value)
+    return _expand(value, arithmetic)
 
 
-def _expand(value: RValue) -> RValue:
+def _expand(value: RValue, arithmetic: Arithmetic = REFERENCE) -> RValue:
     if value.kind not in VECTORS:
         return value if value.kind == "handle" else opaque(value.kind)
-    data = list(map(_expand, value.data)) if value.kind == "list" else _made(value.data)
-    attributes = {name: _expand(part) for name, part in value.attributes.items()}
+    if value.kind == "list":
+        data = [_expand(part, arithmetic) for part in value.data]
+    else:
+        data = _made(value.data, arithmetic)
+    attributes = {name: _expand(part, arithmetic) for name, part in value.attributes.items()}
     made = RValue(value.kind, data, attributes)
     return made if is_sound(made) else _MALFORMED
 

@@ -22,6 +22,8 @@ from rlogreg.files import r_files
 from rlogreg.files.tables import r_table
 from rlogreg.files.tables.header import ROW_NAME_HEADERS
 from rlogreg.files.tables.options import TableOptions
+from rlogreg.numerics.arithmetic import builds
+from rlogreg.numerics.arithmetic.builds import Arithmetic
 
 if TYPE_CHECKING:
     from rlogreg.files.tables.text_table import TextTable
@@ -59,6 +61,7 @@ def read_table(
     header: bool | None = None,
     encoding: str = "utf-8",
     name: str | None = None,
+    arithmetic: str = "reference",
 ) -> pd.DataFrame:
     """Read a table, with the very doubles that R would read.
 
@@ -76,13 +79,15 @@ def read_table(
         The text's encoding, by any name that Python knows.
     name : str, optional
         The object to read from an `.RData` workspace that holds several tables.
+    arithmetic : {"reference", "openblas", "arm64"}, default="reference"
+        The build of R to match. On "arm64", a few decimals in 10,000 are read as another double.
 
     Returns
     -------
     DataFrame
         R's row names become the index.
     """
-    return open_table(Path(path), TableOptions(decimal, header, encoding, name)).frame
+    return open_table(Path(path), TableOptions(decimal, header, encoding, name, arithmetic)).frame
 
 
 def load_iris() -> pd.DataFrame:
@@ -103,18 +108,19 @@ def open_table(path: Path, options: TableOptions) -> Table:
         raise InputError(f"decimal must be '.' or ',', not {options.decimal!r}")
     if options.header not in (None, True, False) or type(options.header) is int:
         raise InputError(f"header must be True, False or None, not {options.header!r}")
+    arithmetic = builds.named(options.arithmetic)
     if not path.exists():
         raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), str(path))
     try:
         if path.suffix.lower() in _SPREADSHEETS:
             raise InputError("it is a workbook; save the sheet as CSV UTF-8")
         if r_files.is_r_file(path):
-            frame = r_table.read(path, options.name)
+            frame = r_table.read(path, options.name, arithmetic)
             _check_distinct(list(frame.columns))
             return Table(frame, path, options)
         if options.name is not None:
             raise InputError(f"{option('name', options.name)} applies only to an .RData workspace")
-        return _from_text(path, options)
+        return _from_text(path, options, arithmetic)
     except InputError as error:
         raise InputError(f"cannot read {path}: {error}") from None
     except UnicodeError:
@@ -125,11 +131,11 @@ def open_table(path: Path, options: TableOptions) -> Table:
         ) from None
 
 
-def _from_text(path: Path, options: TableOptions) -> Table:
+def _from_text(path: Path, options: TableOptions, arithmetic: Arithmetic) -> Table:
     from rlogreg.files.tables import totals
     from rlogreg.files.tables.text_table import TextTable
 
-    text = TextTable(path, options)
+    text = TextTable(path, options, arithmetic)
     names = list(text.dialect.names)
     leading = itertools.takewhile(ROW_NAME_HEADERS.__contains__, names[:-1])
     unnamed = range(len(list(leading)) if text.dialect.has_header else 0)

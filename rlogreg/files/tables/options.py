@@ -12,9 +12,10 @@ class TableOptions(NamedTuple):
     header: bool | None = None
     encoding: str = "utf-8"
     name: str | None = None
+    arithmetic: str = "reference"
 
     def as_words(self) -> list[str]:
-        """The command line's options that say the same."""
+        """The command line's options that say the same, but for `--arithmetic`."""
         words = [] if self.header is None else ["--header" if self.header else "--no-header"]
         words += ["--decimal", self.decimal] if self.decimal else []
         words += ["--encoding", self.encoding] if self.encoding != "utf-8" else []

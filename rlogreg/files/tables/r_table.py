@@ -13,19 +13,20 @@ import pandas as pd
 from rlogreg.errors import InputError
 from rlogreg.files import r_files
 from rlogreg.model.limits import check_memory
+from rlogreg.numerics.arithmetic.builds import REFERENCE, Arithmetic
 from rlogreg.rlang import conversion, odd_columns
 from rlogreg.rlang.values import NULL, RValue
 
 _BYTES_PER_COLUMN, _BYTES_PER_CELL = 1000, 16
 
 
-def read(path: Path, name: str | None = None) -> pd.DataFrame:
+def read(path: Path, name: str | None = None, arithmetic: Arithmetic = REFERENCE) -> pd.DataFrame:
     """What as.data.frame() makes of the file's table. `name` chooses among a workspace's objects.
 
     Without a name, a data frame goes before a matrix, and a matrix before a table of counts.
     """
     tests = (conversion.is_frame, _is_matrix, _is_counts)
-    value = r_files.read_one(path, name, tests, "data frame or matrix")
+    value = r_files.read_one(path, name, tests, "data frame or matrix", arithmetic=arithmetic)
     if conversion.is_frame(value):
         return _from_frame(value)
     return _from_counts(value) if _is_counts(value) else _from_matrix(value)

@@ -22,6 +22,7 @@ from rlogreg.files.tables.header import NUMBER
 from rlogreg.files.tables.options import TableOptions
 from rlogreg.files.tables.syntax import Syntax
 from rlogreg.files.text_source import Source
+from rlogreg.numerics.arithmetic.builds import REFERENCE, Arithmetic
 from rlogreg.rlang import number_reading
 
 _SAMPLE_BYTES = 1 << 16
@@ -41,11 +42,12 @@ class _Column:
 class TextTable:
     """A text file's rows. Those whose cells are all empty are left out."""
 
-    def __init__(self, path: Path, options: TableOptions) -> None:
+    def __init__(self, path: Path, options: TableOptions, arithmetic: Arithmetic) -> None:
         self.comments: set[str] = set()
         """The lines below the header that are comments, or end in one."""
         self.is_filled = np.empty(0, bool)
         """For each row that R counts, whether it has a cell that is not empty."""
+        self._arithmetic = arithmetic
         self._file = Source.of(path, options.encoding)
         self.dialect = sniff(sample := self._sample(), options)
         start = self._file.start + len(self.dialect.preamble.encode())
@@ -143,7 +145,7 @@ class TextTable:
     def read_grouped(self, j: int, cells: Any, out: Floats) -> int:
         """Read a column's cells as numbers that may have thousands marks. Returns their kind."""
         plain, guessed = self.dialect.marks.without_thousands(cells)
-        kind = read_numbers(plain, self.dialect.decimal, out)[0]
+        kind = read_numbers(plain, self.dialect.decimal, out, self._arithmetic)[0]
         if guessed and kind != number_reading.TEXT:
             self.dialect.marks.warn(self.dialect.names[j], guessed)
         return kind
@@ -161,7 +163,8 @@ class TextTable:
             blocks.append(np.empty((len(columns), len(cells[0]))))
             for column, chunk, numbers in zip(columns, cells, blocks[-1], strict=True):
                 if column.kind != number_reading.TEXT:
-                    column.kind = max(column.kind, read_numbers(chunk, mark, numbers)[0])
+                    kind, _ = read_numbers(chunk, mark, numbers, self._arithmetic)
+                    column.kind = max(column.kind, kind)
                 if column.kind == number_reading.TEXT:
                     column.texts.append(chunk)
         return np.concatenate(blocks, axis=1)
@@ -271,10 +274,13 @@ class TextTable:
             raise InputError(f"a quote on line {line} is not closed; close or remove it")
 
 
-def read_numbers(cells: Any, decimal: str, out: Floats) -> tuple[int, int]:
+def read_numbers(
+    cells: Any, decimal: str, out: Floats, arithmetic: Arithmetic = REFERENCE
+) -> tuple[int, int]:
     """Read an Arrow array of strings. Returns their kind, and the position of the first text."""
     letters = np.frombuffer(cells.buffers()[2] or b"", np.uint8)
-    kind, count = number_reading.read_numbers(letters, _bounds(cells), ord(decimal), 64, out)
+    bits = arithmetic.long_bits
+    kind, count = number_reading.read_numbers(letters, _bounds(cells), ord(decimal), bits, out)
     return kind, count
 
 
