@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from rlogreg.arrays import Floats
 from rlogreg.errors import InputError, listing
+from rlogreg.numerics.arithmetic.builds import REFERENCE, Arithmetic
 from rlogreg.rlang.formulas import coding, design_json, factors
 from rlogreg.rlang.formulas.evaluation import (
     CONSTANTS,
@@ -47,7 +48,10 @@ class Learned(NamedTuple):
 
 @dataclass(frozen=True)
 class Design:
-    """Users' pickles hold these fields, which are all plain data."""
+    """Users' pickles hold these fields, which are all plain data.
+
+    The arithmetic is not among them: whoever keeps a design gives it the one that it learned with.
+    """
 
     formula: str
     columns: tuple[str, ...]
@@ -63,16 +67,18 @@ class Design:
     """Each call of scale(), with its centre and scale."""
 
     @classmethod
-    def learn(cls, formula: str, data: Any, *, with_ones: bool = False) -> Learned:
+    def learn(
+        cls, formula: str, data: Any, arithmetic: Arithmetic = REFERENCE, *, with_ones: bool = False
+    ) -> Learned:
         """As R's model.matrix. `with_ones` puts the intercept, if there is one, first in X."""
-        tree, table = parse(formula), Columns(data)
+        tree, table = parse(formula, arithmetic), Columns(data, arithmetic)
         on_the_left = names_in(tree.left) if tree.left else []
         dot = [name for name in table.names if name not in on_the_left]
         dot = dot if DOT in walk(tree.right) else []
         check_columns(len(dot), "the dot")
-        terms = _terms(formula, tuple(dot))
+        terms = _terms(formula, tuple(dot), arithmetic)
         column = _reader(table, table.names)
-        evaluator = Evaluator(column)
+        evaluator = Evaluator(column, arithmetic)
 
         # Variables are computed on all rows. Then each one drops rows, even if it is subtracted.
         values = {name: evaluator.variable(node) for name, node in terms.used.items()}
@@ -101,7 +107,7 @@ class Design:
 
     @property
     def has_intercept(self) -> bool:
-        return self._terms.has_intercept
+        return self._terms().has_intercept
 
     @property
     def variables(self) -> tuple[str, ...]:
@@ -110,27 +116,30 @@ class Design:
 
     @property
     def response_name(self) -> str | None:
-        return None if self._terms.response is None else _plain_name(self._terms.response)
+        response = self._terms().response
+        return None if response is None else _plain_name(response)
 
-    def apply(self, data: Any) -> tuple[Floats, NDArray[np.bool_]]:
+    def apply(
+        self, data: Any, arithmetic: Arithmetic = REFERENCE
+    ) -> tuple[Floats, NDArray[np.bool_]]:
         """The matrix of the complete rows of new data, and which rows those are."""
-        table = Columns(data)
-        computed = (node for node in self._terms.used.values() if not is_relabelling(node))
+        table, terms = Columns(data, arithmetic), self._terms(arithmetic)
+        computed = (node for node in terms.used.values() if not is_relabelling(node))
         in_computations = set(names_in(*computed))
         vectors = {
-            name: _conformed(table.vector(name), kind, name, name in in_computations)
+            name: _conformed(table.vector(name), kind, name, name in in_computations, arithmetic)
             for name, kind in self.kinds
         }
-        values, kept = self._values(vectors, len(table.frame))
-        return coding.fill(self._terms, values, kept, len(self.columns), 0), kept
+        values, kept = self._values(vectors, len(table.frame), arithmetic)
+        return coding.fill(terms, values, kept, len(self.columns), 0), kept
 
-    def response(self, data: Any) -> pd.Series:
+    def response(self, data: Any, arithmetic: Arithmetic = REFERENCE) -> pd.Series:
         """The response of every row, missing or not."""
-        if self._terms.response is None:
+        if (node := self._terms(arithmetic).response) is None:
             raise InputError(f"the formula {self.formula[:60]!r} has no response")
-        table = Columns(data)
+        table = Columns(data, arithmetic)
         column = _reader(table, self.response_variables)
-        return _response(self._terms.response, table, Evaluator(column, self._scalings))
+        return _response(node, table, Evaluator(column, arithmetic, self._scalings))
 
     def r_formula(self) -> str:
         """R code for the formula, written from its checked tree, with the dot spelled out."""
@@ -143,27 +152,26 @@ class Design:
         return design_json.write(vars(self))
 
     @classmethod
-    def from_json(cls, stored: Any) -> Design:
+    def from_json(cls, stored: Any, arithmetic: Arithmetic = REFERENCE) -> Design:
         try:
             design = cls(**design_json.read(stored))
-            design._check()
+            design._check(arithmetic)
         except InputError as error:
             raise InputError(f"the stored formula is damaged: {error}") from None
         return design
 
-    @property
-    def _terms(self) -> Terms:
-        return _terms(self.formula, self.dot)
+    def _terms(self, arithmetic: Arithmetic = REFERENCE) -> Terms:
+        return _terms(self.formula, self.dot, arithmetic)
 
     @property
     def _scalings(self) -> dict[str, tuple[float, float]]:
         return {name: (centre, scale) for name, centre, scale in self.scalings}
 
     def _values(
-        self, vectors: dict[str, Vector], rows: int
+        self, vectors: dict[str, Vector], rows: int, arithmetic: Arithmetic
     ) -> tuple[dict[str, Value], NDArray[np.bool_]]:
-        evaluator = Evaluator((CONSTANTS | vectors).__getitem__, self._scalings)
-        levels, nodes = dict(self.levels), self._terms.used
+        evaluator = Evaluator((CONSTANTS | vectors).__getitem__, arithmetic, self._scalings)
+        levels, nodes = dict(self.levels), self._terms(arithmetic).used
         values = {name: evaluator.variable(node) for name, node in nodes.items()}
         kept = _complete([value.missing for value in values.values()], rows)
         for name, value in values.items():
@@ -172,14 +180,14 @@ class Design:
             if isinstance(value, Labels):
                 what = f"column {listing(names_in(nodes[name]))}"
                 what += "" if isinstance(nodes[name], Name) else f", as {name},"
-                codes = factors.known_codes(_within(value, kept), levels[name], what)
+                codes = factors.known_codes(_within(value, kept), levels[name], what, arithmetic)
                 value = Labels(codes, levels[name])
             values[name] = _logical_as_factor(value)
         return values, kept
 
-    def _check(self) -> None:
+    def _check(self, arithmetic: Arithmetic) -> None:
         """Each part must be just what the formula needs, and together they must give its names."""
-        terms = self._terms
+        terms = self._terms(arithmetic)
         on_the_left = [terms.response] if terms.response else []
         for nodes, stored in (
             (terms.used.values(), self.variables),
@@ -190,7 +198,8 @@ class Design:
                 raise InputError(f"it needs {listing(needed)}, but lists {listing(stored)}")
         if self.dot and DOT not in walk(parse(self.formula).right):
             raise InputError("it lists columns for a dot, but has none")
-        values, _ = self._values({name: all_missing(kind, 0) for name, kind in self.kinds}, 0)
+        no_rows = {name: all_missing(kind, 0) for name, kind in self.kinds}
+        values, _ = self._values(no_rows, 0, arithmetic)
         if coding.column_names(terms, values) != self.columns:
             raise InputError("its columns are not those that its formula and levels give")
         if dict(self.levels).keys() - values.keys():
@@ -201,8 +210,8 @@ class Design:
 
 
 @functools.lru_cache(maxsize=16)
-def _terms(formula: str, dot: tuple[str, ...]) -> Terms:
-    return expand(parse(formula), dot)
+def _terms(formula: str, dot: tuple[str, ...], arithmetic: Arithmetic) -> Terms:
+    return expand(parse(formula, arithmetic), dot)
 
 
 def _reader(table: Columns, names: Collection[str]) -> Callable[[str], Vector]:
@@ -291,14 +300,16 @@ def _logical_as_factor(value: Value) -> Value:
     return value
 
 
-def _conformed(x: Vector, kind: str, name: str, is_computed_with: bool) -> Vector:
+def _conformed(
+    x: Vector, kind: str, name: str, is_computed_with: bool, arithmetic: Arithmetic
+) -> Vector:
     """A new column as the kind that it had, where that cannot give a wrong value."""
     if KINDS[x.kind] == KINDS[kind]:
         return replace(x, kind=kind) if isinstance(x, Numbers) and kind == "double" else x
     if x.missing.all():
         return all_missing(kind, len(x.missing))
     if kind == "text" and not is_computed_with:
-        return factors.as_labels(x)
+        return factors.as_labels(x, arithmetic)
     raise InputError(
         f"column {name!r} holds {KINDS[x.kind]}, but held {KINDS[kind]} when the formula was "
         f"fitted; give it as {KINDS[kind]}"

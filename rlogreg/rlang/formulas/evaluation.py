@@ -9,6 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from rlogreg.errors import InputError
+from rlogreg.numerics.arithmetic.builds import Arithmetic
 from rlogreg.rlang.formulas import arithmetic, factors
 from rlogreg.rlang.formulas.syntax import (
     Call,
@@ -90,9 +91,11 @@ class Evaluator:
     def __init__(
         self,
         column: Callable[[str], Vector],
+        build: Arithmetic,
         scalings: dict[str, tuple[float, float]] | None = None,
     ) -> None:
         self._column = column
+        self._build = build
         self._is_learning = scalings is None
         self._powers_made = 0
         self.scalings = scalings or {}
@@ -171,14 +174,17 @@ class Evaluator:
 
     def _texts(self, node: Node) -> list[str]:
         values, kind = self._constants(node)
-        return [value if isinstance(value, str) else spell(value, kind) for value in values]
+        return [
+            value if isinstance(value, str) else spell(value, kind, self._build) for value in values
+        ]
 
     def _infix(self, operator: str, left: Vector, operand: Node) -> Numbers:
         if operator == ":":
             raise InputError("a range is ported only for levels and after %in%")
         if operator == "%in%":
             if isinstance(left, Labels):
-                return arithmetic.logical(~factors.among(left, self._texts(operand)).missing, False)
+                found = factors.among(left, self._texts(operand), self._build)
+                return arithmetic.logical(~found.missing, False)
             values, kind = self._constants(operand)
             if kind == "text":
                 raise InputError("numbers are compared with text; take the quotes away")
@@ -193,7 +199,8 @@ class Evaluator:
             raise InputError("numbers are compared with text; take the quotes away")
         if np.ndim(constant.missing) or constant.missing:
             raise InputError('text and factors can be compared only with a constant, such as "a"')
-        is_other = factors.among(column, factors.as_labels(constant).levels).missing
+        wanted = factors.as_labels(constant, self._build).levels
+        is_other = factors.among(column, wanted, self._build).missing
         return arithmetic.logical(is_other == (operator == "!="), column.missing)
 
     def _call(self, call: Call) -> Value:
@@ -212,14 +219,14 @@ class Evaluator:
 
     def _factor(self, function: str, given: dict[str, Node]) -> Labels:
         value = self._vector(given["x"])
-        x = factors.as_labels(value)
+        x = factors.as_labels(value, self._build)
         if function == "relevel":
             return self._releveled(value, given.get("ref")) if self._is_learning else x
         if "levels" in given:
             levels = self._texts(given["levels"])
             if len(set(levels)) < len(levels):
                 raise InputError("a level is given twice")
-            x = factors.among(x, levels)
+            x = factors.among(x, levels, self._build)
             return factors.relabelled(x, self._labels(given, x)) if "labels" in given else x
         if "labels" in given:
             raise InputError("give levels = c(...) too, so that new rows get the same labels")
@@ -251,7 +258,7 @@ class Evaluator:
                 self._constant(given[key]) if key in given else (1.0, "logical")
                 for key in ("center", "scale")
             )
-            self.scalings[name] = _scaling(x, centre, scale)
+            self.scalings[name] = _scaling(x, centre, scale, self._build)
         shift, divisor = self.scalings[name]
         return arithmetic.computed((x.values - shift) / divisor, x)
 
@@ -294,7 +301,7 @@ def _exponents(count: int, most: int) -> Iterator[tuple[int, ...]]:
 
 
 def _scaling(
-    x: Numbers, centre: tuple[float, str], scale: tuple[float, str]
+    x: Numbers, centre: tuple[float, str], scale: tuple[float, str], build: Arithmetic
 ) -> tuple[float, float]:
     """A number serves as it is. TRUE asks for R's own, and FALSE for none."""
     present = x.values[~x.missing][:, np.newaxis]
@@ -302,7 +309,8 @@ def _scaling(
         raise InputError("scale() needs finite values; drop the rows that are infinite")
     is_centred = centre == (1, "logical")
     shift, divisor = centre[0], scale[0] if scale[1] != "logical" else 1.0
-    centres, scales = centres_and_scales(present - (0 if is_centred else shift), center=is_centred)
+    shifted = present - (0 if is_centred else shift)
+    centres, scales = centres_and_scales(shifted, center=is_centred, arithmetic=build)
     if is_centred:
         shift = float(centres[0])
     if scale == (1, "logical"):

@@ -10,6 +10,7 @@ import pandas as pd
 
 from rlogreg.arrays import Integers
 from rlogreg.errors import InputError, listing
+from rlogreg.numerics.arithmetic.builds import Arithmetic
 from rlogreg.rlang.formulas.collation import sort_text
 from rlogreg.rlang.formulas.parsing import read_number
 from rlogreg.rlang.formulas.syntax import spell
@@ -21,7 +22,7 @@ _LOGICALS = {
 }
 
 
-def as_labels(x: Vector) -> Labels:
+def as_labels(x: Vector, arithmetic: Arithmetic) -> Labels:
     """Numbers become a factor in their own order. Those that R spells alike are one level."""
     if isinstance(x, Labels):
         return x
@@ -29,7 +30,7 @@ def as_labels(x: Vector) -> Labels:
         raise InputError("the arithmetic gives NaN, of which R would make a level; drop those rows")
     codes, distinct = pd.factorize(np.ravel(x.values), sort=True)
     check_columns(len(distinct) - 1, "a level for each number")
-    names = tuple(spell(value, x.kind) for value in distinct.tolist())
+    names = tuple(spell(value, x.kind, arithmetic) for value in distinct.tolist())
     spelled = Labels(codes.reshape(np.shape(x.values)), names, is_from_numbers=True)
     return with_levels(spelled, list(dict.fromkeys(names)))
 
@@ -65,12 +66,12 @@ def relabelled(x: Labels, labels: Sequence[str]) -> Labels:
     return with_levels(renamed, list(dict.fromkeys(labels)))
 
 
-def among(x: Labels, levels: Sequence[str]) -> Labels:
+def among(x: Labels, levels: Sequence[str], arithmetic: Arithmetic) -> Labels:
     """As `with_levels`, for levels that a formula spells out."""
     if x.is_from_numbers:
-        meanings = {_meaning(level): level for level in levels}
+        meanings = {_meaning(level, arithmetic): level for level in levels}
         for level in levels_present(x):
-            if level not in levels and (other := meanings.get(_meaning(level))):
+            if level not in levels and (other := meanings.get(_meaning(level, arithmetic))):
                 raise InputError(
                     f'R spells a value "{level}", and would not match it with "{other}"; write '
                     f'"{level}" in the formula'
@@ -78,19 +79,22 @@ def among(x: Labels, levels: Sequence[str]) -> Labels:
     return with_levels(x, levels)
 
 
-def _meaning(text: str) -> str:
+def _meaning(text: str, arithmetic: Arithmetic) -> str:
     """What is left of text that a reader of tables has taken for a number or a logical."""
-    number = read_number(text)
-    return _LOGICALS.get(text, text) if number is None else spell(number, "double")
+    number = read_number(text, arithmetic)
+    return _LOGICALS.get(text, text) if number is None else spell(number, "double", arithmetic)
 
 
-def known_codes(x: Labels, levels: Sequence[str], what: str) -> Integers:
+def known_codes(x: Labels, levels: Sequence[str], what: str, arithmetic: Arithmetic) -> Integers:
     """The positions of new labels among stored levels, where each must have just one."""
-    is_loose = x.is_from_numbers
+
+    def key(level: str) -> str:
+        return _meaning(level, arithmetic) if x.is_from_numbers else level
+
     places: dict[str, list[int]] = {}
     for place, level in enumerate(levels):
-        places.setdefault(_meaning(level) if is_loose else level, []).append(place)
-    matches = [places.get(_meaning(level) if is_loose else level, []) for level in x.levels]
+        places.setdefault(key(level), []).append(place)
+    matches = [places.get(key(level), []) for level in x.levels]
     codes = _recoded(x, [found[0] if len(found) == 1 else -1 for found in matches])
     is_lost = (codes < 0) & ~x.missing
     if not is_lost.any():

@@ -9,6 +9,7 @@ from typing import NamedTuple, NoReturn
 import numpy as np
 
 from rlogreg.errors import InputError
+from rlogreg.numerics.arithmetic.builds import REFERENCE, Arithmetic
 from rlogreg.rlang.formulas import syntax
 from rlogreg.rlang.formulas.syntax import Call, Chain, Name, Node, Number, Prefix, Text
 from rlogreg.rlang.number_reading import TEXT, read_numbers
@@ -29,9 +30,9 @@ _INFIX = {
 }
 _PREFIX = {"!": _NOT, "+": _SIGN, "-": _SIGN}
 _CONSTANTS = {
-    "TRUE": Number(1.0, "logical", "TRUE"),
-    "FALSE": Number(0.0, "logical", "FALSE"),
-    "Inf": Number(math.inf, "double", "Inf"),
+    "TRUE": Number(1.0, "logical", "TRUE", "TRUE"),
+    "FALSE": Number(0.0, "logical", "FALSE", "FALSE"),
+    "Inf": Number(math.inf, "double", "Inf", "Inf"),
 }
 _REMEDIES = {
     "$": "name the column alone, without its table",
@@ -64,24 +65,26 @@ class _Token(NamedTuple):
     at: int
 
 
-def parse(text: str) -> Formula:
+def parse(text: str, arithmetic: Arithmetic = REFERENCE) -> Formula:
     if not isinstance(text, str):
         raise InputError(f'the formula must be text, such as "y ~ x", not {text!r:.60}')
     if len(text) > MAX_LENGTH:
         raise InputError(f"the formula is past the limit of {MAX_LENGTH:,} characters")
-    return _Parser(text).formula()
+    return _Parser(text, arithmetic).formula()
 
 
-def read_number(text: str) -> float | None:
+def read_number(text: str, arithmetic: Arithmetic) -> float | None:
     """The number that R reads in this text, if there is one."""
     encoded, out = np.frombuffer(text.encode(errors="replace"), np.uint8), np.empty(1)
-    kind, _ = read_numbers(encoded, np.array([0, len(encoded)], np.int32), ord("."), 64, out)
+    bounds = np.array([0, len(encoded)], np.int32)
+    kind, _ = read_numbers(encoded, bounds, ord("."), arithmetic.long_bits, out)
     return None if kind == TEXT or math.isnan(out[0]) else float(out[0])
 
 
 class _Parser:
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, arithmetic: Arithmetic) -> None:
         self._text = text
+        self._arithmetic = arithmetic
         found = (_Token(str(m.lastgroup), m[0], m.start()) for m in _TOKEN.finditer(text))
         tokens = [token for token in found if token.text not in " \t\r\n"]
         self._ahead = [_Token("end", "", len(text)), *reversed(tokens)]
@@ -188,10 +191,11 @@ class _Parser:
 
     def _number(self, token: _Token) -> Number:
         digits = token.text.removesuffix("L")
-        value = float(digits) if digits.isdecimal() and len(digits) < 16 else read_number(digits)
+        is_exact = digits.isdecimal() and len(digits) < 16
+        value = float(digits) if is_exact else read_number(digits, self._arithmetic)
         assert value is not None
         if digits == token.text:
-            return Number(value, "double", digits)
+            return Number(value, "double", digits, syntax.spell(value, "double", self._arithmetic))
         if not (value.is_integer() and value < 2**31):
             self._refuse(token, "this is no integer, so leave out the L")
-        return Number(value, "integer", f"{value:.0f}L")
+        return Number(value, "integer", f"{value:.0f}L", f"{value:.0f}")

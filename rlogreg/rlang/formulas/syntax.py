@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from typing import TypeAlias
 
 from rlogreg.errors import InputError
+from rlogreg.numerics.arithmetic.builds import Arithmetic
 from rlogreg.rlang.spelling import spell_number
 
 RESERVED = frozenset(
@@ -32,6 +33,8 @@ class Number:
     """R's type: logical, integer or double."""
     digits: str = field(compare=False)
     """Text that R reads as this very value, which the 15 digits of a column's name may not be."""
+    spelling: str = field(compare=False)
+    """As in a column's name."""
 
 
 @dataclass(frozen=True)
@@ -91,8 +94,8 @@ def deparse(node: Node, *, exact: bool = False, dot: str = ".") -> str:
         match node:
             case Name(name):
                 return dot if node == DOT else quote_name(name)
-            case Number(value, kind, digits):
-                return digits if exact else spell(value, kind)
+            case Number(digits=digits, spelling=spelling):
+                return digits if exact else spelling
             case Text(value):
                 return _quoted(value, '"')
             case Prefix(operator, operand):
@@ -109,11 +112,11 @@ def deparse(node: Node, *, exact: bool = False, dot: str = ".") -> str:
     return text(node)
 
 
-def spell(value: float, kind: str) -> str:
+def spell(value: float, kind: str, arithmetic: Arithmetic) -> str:
     """R's as.character."""
     if kind == "logical":
         return "TRUE" if value else "FALSE"
-    return f"{value:.0f}" if kind == "integer" else spell_number(value)
+    return f"{value:.0f}" if kind == "integer" else spell_number(value, 0, arithmetic)
 
 
 def _spaced(operator: str) -> str:

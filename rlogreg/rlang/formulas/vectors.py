@@ -12,6 +12,7 @@ import pandas as pd
 
 from rlogreg.arrays import Floats, Integers
 from rlogreg.errors import InputError, listing
+from rlogreg.numerics.arithmetic.builds import Arithmetic
 from rlogreg.rlang.formulas.syntax import spell
 
 LARGEST_INTEGER = 2**31 - 1
@@ -112,9 +113,10 @@ def _as_column(column: Any) -> Any:
 
 
 class Columns:
-    """A frame's columns by name."""
+    """A frame's columns by name. The arithmetic spells levels that are numbers."""
 
-    def __init__(self, data: Any) -> None:
+    def __init__(self, data: Any, arithmetic: Arithmetic) -> None:
+        self._arithmetic = arithmetic
         self.frame = as_frame(data)
         self.names = [str(name) for name in self.frame.columns]
         self._positions: dict[str, list[int]] = {}
@@ -138,7 +140,7 @@ class Columns:
         return self.frame.iloc[:, position]
 
     def vector(self, name: str) -> Vector:
-        return _vector(self.series(name), name)
+        return _vector(self.series(name), name, self._arithmetic)
 
 
 def all_missing(kind: str, rows: int) -> Vector:
@@ -158,13 +160,13 @@ def as_series(vector: Vector, index: pd.Index, name: str) -> pd.Series:
     return series.astype(nullable if vector.missing.any() else plain)
 
 
-def _vector(column: pd.Series, name: str) -> Vector:
+def _vector(column: pd.Series, name: str, arithmetic: Arithmetic) -> Vector:
     if isinstance(column.dtype, pd.ArrowDtype) and column.dtype.kind not in "biuf":
         import pyarrow as pa
 
         column = pa.array(column).to_pandas()
     if isinstance(column.dtype, pd.CategoricalDtype):
-        return _factor(column.array, name)
+        return _factor(column.array, name, arithmetic)
     kind = column.dtype.kind
     if kind not in "biuf":
         held = pd.api.types.infer_dtype(column.dropna() if column.dtype == object else column)
@@ -195,13 +197,13 @@ def _refuse(column: pd.Series, name: str) -> NoReturn:
     )
 
 
-def _factor(column: Any, name: str) -> Labels:
+def _factor(column: Any, name: str, arithmetic: Arithmetic) -> Labels:
     categories = column.categories
     if isinstance(categories, pd.IntervalIndex):  # from pandas.cut
         categories = categories.astype(str)
-    names = _vector(pd.Series(categories), name) if len(categories) else None
+    names = _vector(pd.Series(categories), name, arithmetic) if len(categories) else None
     if isinstance(names, Numbers):
-        levels = tuple(spell(value, names.kind) for value in names.values.tolist())
+        levels = tuple(spell(value, names.kind, arithmetic) for value in names.values.tolist())
     else:
         levels = tuple(categories)
     if len(set(levels)) < len(levels):

@@ -85,7 +85,7 @@ def test_new_rows_get_rs_columns_from_a_stored_design(judge):
         X, kept = stored.apply(new[list(design.variables)[::-1]])
         ours = pd.DataFrame(X, new.index[kept], design.columns)
         assert not isinstance(theirs, str), theirs
-        if len(design._terms.used) < len(design._terms.variables):
+        if len(design._terms().used) < len(design._terms().variables):
             ours = ours.loc[theirs.index]  # like predict(), apply ignores what is subtracted
         assert_same(ours, theirs.iloc[:, int(design.has_intercept) :])
         outcomes["same"] += 1
