@@ -12,9 +12,9 @@ from rlogreg.parity.r_build import PROBE, RBuild, fingerprints, match, probe
 
 # The digests of %*% in Debian's R 4.2.2 on its OpenBLAS 0.3.21, by kernels and threads.
 SEEN = {
-    ("Haswell", 1): ("5233611459256", "62722780565355", "66528587671659"),
-    ("Haswell", 2): ("5233611459256", "62722778867229", "66528587244851"),
-    ("Nehalem", 1): ("5233612922653", "62723403734281", "66528470995734"),
+    ("Haswell", 1): ("5233611459256", "62173273072", "62722780565355", "66528587671659"),
+    ("Haswell", 2): ("5233611459256", "62173273072", "62722778867229", "66528587244851"),
+    ("Nehalem", 1): ("5233612922653", "62173273072", "62723403734281", "66528470995734"),
 }
 
 
@@ -126,4 +126,12 @@ def test_only_a_live_rs_own_file_is_tried(usual, monkeypatch, tmp_path, is_live)
     found = match(RBuild.of(reply, is_live=is_live))
     assert {choice.library for choice in asked} == {None, file if is_live else None}
     assert found.arithmetic is None
-    assert "Haswell kernels, but shares products among threads" in found.why_none
+    assert "Haswell kernels, but no library that was tried" in found.why_none
+
+
+def test_a_version_that_differs_only_on_one_row_is_told_apart(usual):
+    """As OpenBLAS 0.3.34 does from 0.3.30, with the SkylakeX kernels."""
+    build = on_openblas(usual, "Haswell", 1)
+    found = match(replace(build, products={**build.products, "row": "1"}))
+    assert found.arithmetic is None
+    assert found.why_none.endswith("openblas:kernels=Haswell,library=FILE")

@@ -15,9 +15,10 @@ base::local(envir = base::new.env(parent = base::baseenv()), {
   }
 
   # The small ones tell OpenBLAS's kernels apart. Its older versions share the middle ones among
-  # threads, and all versions the large ones.
+  # threads, and all versions the large ones. Some versions have a way of their own for one row.
   shapes <- list(
     small = c(1, 40, 2, 3, 7, 19, 150, 5, 5, 150, 63, 31, 30, 62, 1003, 9, 9, 1003),
+    row = c(rbind(1, c(16:31, 201, 1001, 5003))),
     middle = c(1001, 33, 33, 1001, 3, 5003, 14001, 31, 31, 14001),
     large = c(15013, 31, 31, 15013, 3, 154001, 1021, 457)
   )

@@ -62,16 +62,18 @@ def _objection(build: RBuild, usual: Arithmetic) -> str:
 def _among_openblas(build: RBuild) -> Match:
     assert build.products is not None
     family = fingerprints.KERNELS.get(build.products["small"])
-    other_kernels: set[tuple[str | None, str | None]] = set()
+    needless: set[tuple[str | None, str | None]] = set()
     obstacle = ""
     for choice in _candidates(build, family):
-        if (choice.library, choice.kernels) in other_kernels:
+        if (choice.library, choice.kernels) in needless:
             continue  # each instance stays loaded
         try:
             if not _has_products(build, choice, "small"):
-                other_kernels.add((choice.library, choice.kernels))
+                needless.add((choice.library, choice.kernels))
             elif _has_products(build, choice):
                 return _as_match(_without_needless_file(build, choice))
+            elif choice.kernels != family:
+                needless.add((choice.library, family))  # it picks them by itself
         except UnavailableError as error:
             obstacle = obstacle if choice.library else str(error)
     if family is None or (family == "Prescott" and not _is_called_openblas(build)):
@@ -79,11 +81,11 @@ def _among_openblas(build: RBuild) -> Match:
     kernels = f"it has OpenBLAS's {family} kernels"
     if obstacle:
         return Match(None, f"{kernels}, but {obstacle}")
+    own = OPENBLAS._replace(blas=Choice(family, build.threads, "FILE"))
     return Match(
         None,
-        f"{kernels}, but shares products among threads as no library that was tried here does. "
-        f"Run R with OPENBLAS_NUM_THREADS=1, or name your copy of {build.blas}, as in "
-        f"openblas:kernels={family},threads={max(2, build.threads)},library=FILE",
+        f"{kernels}, but no library that was tried here has its products, which depend on the "
+        f"version and the threads. Name your own copy of {build.blas}, as in {own}",
     )
 
 
