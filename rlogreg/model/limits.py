@@ -49,7 +49,7 @@ def _text_of(path: Path) -> str:
         return ""
 
 
-def check_r_size(rows: int, features: int, fits_at_once: int) -> None:
+def check_r_size(rows: int, features: int, fits_at_once: int, copies_of_X: int = 1) -> None:
     remedy = f"; {option('solver', 'converged')} does without"
     if features > MAX_R_FEATURES:
         raise InputError(
@@ -57,7 +57,7 @@ def check_r_size(rows: int, features: int, fits_at_once: int) -> None:
             f"keeps a square matrix in the number of features{remedy}"
         )
     columns = features + 1
-    cells = rows * columns + fits_at_once * (3 * rows + 3 * columns**2)
+    cells = copies_of_X * rows * columns + fits_at_once * (3 * rows + 3 * columns**2)
     check_memory(8 * cells, "R's optimiser, which copies X,", remedy)
 
 

@@ -7,7 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rlogreg.arrays import Floats, Input, Integers, Record
-from rlogreg.numerics.arithmetic import long_sum, r_arithmetic
+from rlogreg.numerics.arithmetic import long_sum, products, r_arithmetic
+from rlogreg.numerics.arithmetic.builds import REFERENCE, Arithmetic
+from rlogreg.numerics.arithmetic.products import Multiplier, Products
 from rlogreg.numerics.native import relay
 from rlogreg.numerics.native.compiling import Kernel, inlined, integer, merged
 from rlogreg.numerics.native.simd import LANES
@@ -31,6 +33,8 @@ class _Job(NamedTuple):
     Lambda: float
     gradient: Floats  # empty if the cost is wanted
     state: Any
+    long_bits: int
+    products: Products
     # Each thread has its own:
     tiles: Floats
     z: Floats
@@ -52,8 +56,9 @@ def _prepare(job: _Job, block: int) -> bool:
     is_outside = False
     for i in range(rows):
         is_outside |= (abs(y[i]) < np.inf) & ((y[i] < 0.0) | (y[i] > 1.0))
-    pack(job.X, start, rows, job.tiles)
-    r_arithmetic.scores(job.tiles, rows, job.theta, job.z)
+    if not job.products.dgemv:
+        pack(job.X, start, rows, job.tiles)
+    products.scores(job.products, job.tiles, start, rows, job.theta, job.z)
     r_arithmetic.sigmoid(job.z, rows, job.h)
     if len(job.gradient):
         r_arithmetic.to_residuals(job.h, y, rows)
@@ -69,13 +74,14 @@ def _add(job: _Job, block: int, is_outside: bool, gap: int) -> None:
     state.y_is_outside |= is_outside
     is_last = start + rows == m
     if len(job.gradient):
-        r_arithmetic.add_gradient(job.tiles, rows, job.h, job.gradient, integer(0))
+        products.add_gradient(job.products, job.tiles, start, rows, job.h, job.gradient, integer(0))
         if is_last:
+            products.end(job.products, m, job.gradient)
             r_arithmetic.gradient_from(job.gradient, m, job.theta, job.Lambda, job.gradient)
     else:
-        long_sum.add_terms(job.h, rows, state.losses, integer(64))
+        long_sum.add_terms(job.h, rows, state.losses, job.long_bits)
         if is_last:
-            penalty = r_arithmetic.penalty(m, job.theta, job.Lambda, integer(64))
+            penalty = r_arithmetic.penalty(m, job.theta, job.Lambda, job.long_bits)
             state.cost = r_arithmetic.cost_from(long_sum.take(state.losses), m, penalty)
 
 
@@ -91,28 +97,36 @@ def _take_part(
     gradient: Floats,
     states: Record,
     turns: Integers,
+    long_bits: int,
+    how: Products,
     tiles: Floats,
     scratch: Floats,
 ) -> tuple[float, bool]:
     """Fill `gradient` or, if it is empty, find the cost. Also says if a y is out of range."""
     state, z, h = states[0], scratch[0], scratch[1]
     blocks = (len(y) + len(z) - 1) // len(z)
+    products.begin(how, len(y), theta)
     relay.offer_only_pass(turns, blocks)
-    _take_blocks(_Job(X, y, theta, Lambda, gradient, state, tiles, z, h), turns, blocks)
+    _take_blocks(
+        _Job(X, y, theta, Lambda, gradient, state, long_bits, how, tiles, z, h), turns, blocks
+    )
     relay.await_pass(turns)
     return state.cost, state.y_is_outside != 0
 
 
-def _evaluate(X: Floats, y: Floats, theta: Floats, Lambda: float, gradient: Floats) -> float:
+def _evaluate(
+    X: Floats, y: Floats, theta: Floats, Lambda: float, gradient: Floats, arithmetic: Arithmetic
+) -> float:
     rows, columns = X.shape
     block = block_rows(rows, columns)
+    how = Multiplier(arithmetic, X, columns, is_for_gradient=len(gradient) > 0).new_products()
     shared = (X, y, theta, Lambda, gradient, np.zeros(1, _STATE), relay.new_relay())
 
     def take_part(_: int = 0) -> tuple[float, bool]:
         own = np.empty((block // LANES, columns, LANES)), np.empty((2, block))
-        return _take_part(*shared, *own)  # type: ignore[no-any-return]
+        return _take_part(*shared, arithmetic.long_bits, how, *own)  # type: ignore[no-any-return]
 
-    if rows < THREADED_ROWS:
+    if rows < THREADED_ROWS or arithmetic.blas:
         value, y_is_outside = take_part()
     else:
         workers = Workers()
@@ -123,11 +137,15 @@ def _evaluate(X: Floats, y: Floats, theta: Floats, Lambda: float, gradient: Floa
     return value
 
 
-def cost(X: Floats, y: Floats, theta: Floats, Lambda: float) -> float:
-    return _evaluate(X, y, theta, Lambda, _NO_GRADIENT)
+def cost(
+    X: Floats, y: Floats, theta: Floats, Lambda: float, arithmetic: Arithmetic = REFERENCE
+) -> float:
+    return _evaluate(X, y, theta, Lambda, _NO_GRADIENT, arithmetic)
 
 
-def gradient(X: Floats, y: Floats, theta: Floats, Lambda: float) -> Floats:
+def gradient(
+    X: Floats, y: Floats, theta: Floats, Lambda: float, arithmetic: Arithmetic = REFERENCE
+) -> Floats:
     result = np.zeros(len(theta))
-    _evaluate(X, y, theta, Lambda, result)
+    _evaluate(X, y, theta, Lambda, result, arithmetic)
     return result

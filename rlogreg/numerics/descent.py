@@ -5,9 +5,9 @@ from __future__ import annotations
 import numpy as np
 
 from rlogreg.arrays import Floats, Input
-from rlogreg.numerics.arithmetic import r_arithmetic
+from rlogreg.numerics.arithmetic import products, r_arithmetic
 from rlogreg.numerics.elementwise import loss_sum
-from rlogreg.numerics.native.compiling import Kernel, integer
+from rlogreg.numerics.native.compiling import Kernel, boolean, integer
 from rlogreg.numerics.native.simd import LANES
 from rlogreg.numerics.native.tiles import aligned, block_rows, pack, padded
 
@@ -29,17 +29,17 @@ def _step(
             totals[j] = 0.0
         for start in range(0, len(y), len(z)):
             rows, block = min(len(z), len(y) - start), tiles[start // LANES :]
-            r_arithmetic.scores(block, rows, theta, z)
+            products.scores_in_order(block, rows, theta, z, boolean(False))
             r_arithmetic.sigmoid(z, rows, h)
             r_arithmetic.to_residuals(h, y[start:], rows)
-            r_arithmetic.add_gradient(block, rows, h, totals, len(z) // LANES)
+            products.add_gradient_in_order(block, rows, h, totals, len(z) // LANES, boolean(False))
         for j in range(len(theta)):
             theta[j] -= alpha * (totals[j] / len(y))
 
 
 @Kernel
 def _probabilities(tiles: Floats, rows: int, theta: Floats, work: Floats) -> None:
-    r_arithmetic.scores(tiles, rows, theta, work[0])
+    products.scores_in_order(tiles, rows, theta, work[0], boolean(False))
     r_arithmetic.sigmoid(work[0], rows, work[1])
 
 

@@ -9,7 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from rlogreg.arrays import Floats, Input, Integers
-from rlogreg.numerics.arithmetic import r_arithmetic
+from rlogreg.numerics.arithmetic import products, r_arithmetic
+from rlogreg.numerics.arithmetic.builds import REFERENCE, Arithmetic
+from rlogreg.numerics.native import openblas
 from rlogreg.numerics.native.compiling import Kernel
 from rlogreg.numerics.native.simd import LANES
 from rlogreg.numerics.native.threads import Workers
@@ -28,6 +30,8 @@ def _predict(
     start: int,
     stop: int,
     theta: Floats,
+    is_fused: bool,
+    has_scores: bool,
     want_scores: bool,
     rank_by_score: bool,
     tiles: Floats,
@@ -35,18 +39,24 @@ def _predict(
     values: Floats,
     winners: Integers,
 ) -> bool:
+    """If it `has_scores`, a BLAS has left them in `values`."""
     z, h, best = scratch[0], scratch[1], scratch[2]
     kept = z if want_scores else h
     ranked = z if rank_by_score or want_scores else h
     is_finite = True
     for first in range(start, stop, len(z)):
         rows, winner = min(len(z), stop - first), winners[first:]
-        pack(X, first, rows, tiles)
+        if not has_scores:
+            pack(X, first, rows, tiles)
         for k in range(len(theta)):
-            r_arithmetic.scores(tiles, rows, theta[k], z)
+            out = values[k][first:]
+            if has_scores:
+                for i in range(rows):
+                    z[i] = out[i]
+            else:
+                products.scores_in_order(tiles, rows, theta[k], z, is_fused)
             if not want_scores:
                 r_arithmetic.sigmoid(z, rows, h)
-            out = values[k][first:]
             for i in range(rows):
                 out[i] = kept[i]
                 is_finite &= abs(z[i]) < math.inf
@@ -69,6 +79,7 @@ def predict(
     want_scores: bool = False,
     rank_by_score: bool = False,
     is_binary: bool = False,
+    arithmetic: Arithmetic = REFERENCE,
 ) -> Prediction:
     """Apply each row of theta to X, behind a column of ones if theta has room for one.
 
@@ -78,12 +89,15 @@ def predict(
     block = block_rows(rows, columns)
     theta = np.array(theta, order="C")
     values, winners = np.empty((classes, rows)), np.empty(rows, np.int64)
+    if arithmetic.blas:
+        library, design = openblas.load(arithmetic.blas), products.design(X, columns, "F")
+        for k in range(classes if rows else 0):
+            values[k] = library.product(design, theta[k])
+    settings = arithmetic.is_fused, bool(arithmetic.blas), want_scores, rank_by_score
 
     def part(start: int, stop: int) -> bool:
         space = aligned(block // LANES, columns, LANES), aligned(3, block)
-        return bool(
-            _predict(X, start, stop, theta, want_scores, rank_by_score, *space, values, winners)
-        )
+        return bool(_predict(X, start, stop, theta, *settings, *space, values, winners))
 
     is_finite = workers.over_rows(part, operator.and_, rows, row_work(columns, classes), block)
     if is_binary:

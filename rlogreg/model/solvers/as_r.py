@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import math
+from typing import Any
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from rlogreg.model.optim_call import ORIGINAL
 from rlogreg.model.outcome import STOPS, Outcome, Stop
 from rlogreg.model.solvers.task import Progress, Solution, Task, is_one_class, surveyed
 from rlogreg.numerics import cost_and_gradient, prediction
+from rlogreg.numerics.arithmetic.products import Multiplier
 from rlogreg.numerics.native import tiles
 from rlogreg.numerics.native.simd import LANES
 from rlogreg.numerics.native.threads import Workers
@@ -31,14 +33,18 @@ def solve(task: Task, workers: Workers, progress: Progress) -> Solution:
     if task.weights is not None:
         raise InputError(f"R's functions take no weights; use {option('solver', 'converged')}")
     rows, features = task.X.shape
-    limits.check_r_size(rows, features, min(task.fits, workers.count))
+    copies = 3 if task.arithmetic.blas else 1
+    limits.check_r_size(rows, features, min(task.fits, workers.count), copies)
     packed = tiles.aligned(tiles.padded(rows) // LANES, features + 1, LANES)
     sizes = surveyed(task, workers, packed)
     call = task.call.in_full(features + 1, "theta, with its intercept,")
     if call.report_every:
         fits = _fit_aloud(task, call)
     else:
-        fits = fit_as_r(packed, sizes, task.target, task.fits, task.Lambda, call, workers, progress)
+        multiplier = Multiplier(task.arithmetic, task.X, features + 1)
+        fits = fit_as_r(
+            packed, sizes, task.target, task.fits, task.Lambda, call, workers, progress, multiplier
+        )
     for fit in fits:
         _check_has_answer(task, fit, sizes.largest[1:])
 
@@ -58,11 +64,13 @@ def solve(task: Task, workers: Workers, progress: Progress) -> Solution:
 def _fit_aloud(task: Task, call: Call) -> list[Result]:
     """Compiled code cannot print R's trace, so the same loops run as Python, class by class."""
     design, fits = np.column_stack([np.ones(len(task.X)), task.X]), []
+    settings: dict[str, Any] = {"Lambda": task.Lambda, "arithmetic": task.arithmetic}
     for k in range(task.fits):
         y = np.asarray(task.target(k), np.float64)
-        cost = functools.partial(cost_and_gradient.cost, design, y, Lambda=task.Lambda)
-        gradient = functools.partial(cost_and_gradient.gradient, design, y, Lambda=task.Lambda)
-        fits.append(ScaledObjective(call, cost, gradient if call.has_gradient else None).minimise())
+        cost = functools.partial(cost_and_gradient.cost, design, y, **settings)
+        gradient = functools.partial(cost_and_gradient.gradient, design, y, **settings)
+        objective = ScaledObjective(call, cost, gradient if call.has_gradient else None)
+        fits.append(objective.minimise(task.arithmetic))
     return fits
 
 

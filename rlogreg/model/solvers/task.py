@@ -10,6 +10,7 @@ from rlogreg.arrays import Floats
 from rlogreg.model import inputs
 from rlogreg.model.optim_call import ORIGINAL, OptimCall
 from rlogreg.model.outcome import Outcome
+from rlogreg.numerics.arithmetic.builds import REFERENCE, Arithmetic
 from rlogreg.numerics.native import tiles
 from rlogreg.numerics.native.threads import Workers
 
@@ -25,6 +26,7 @@ class Task(NamedTuple):
     Lambda: float
     call: OptimCall = ORIGINAL
     weights: Floats | None = None  # of the rows, all above 0
+    arithmetic: Arithmetic = REFERENCE
 
 
 class Solution(NamedTuple):

@@ -17,6 +17,11 @@ class Arithmetic(NamedTuple):
     blas: openblas.Choice | None = None
     """What multiplies its matrices. Without one, each sum is taken in order."""
 
+    @property
+    def is_for_any_threads(self) -> bool:
+        """Not if its BLAS has threads of its own, or may be one that is not safe to share."""
+        return self.blas is None or (self.blas.threads, self.blas.library) == (1, None)
+
     def __str__(self) -> str:
         """As `named` reads it."""
         if self.blas is None:

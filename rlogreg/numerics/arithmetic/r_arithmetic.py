@@ -1,7 +1,7 @@
 """The cost and gradient of logistic regression, one rounding at a time as R performs them.
 
-Every sum runs from zero in ascending order and nothing is fused. SIMD runs across the sums,
-never along one. The routines work on one block of rows, so that callers can chain blocks.
+The two products with X are in `products`. The routines work on one block of rows, so that callers
+can chain blocks.
 """
 
 from __future__ import annotations
@@ -19,33 +19,10 @@ from rlogreg.numerics.native.simd import (
     if_greater,
     lanes_not_below,
     load,
-    load_transposed,
     magnitude,
-    prefetch,
     spread,
     store,
 )
-from rlogreg.numerics.native.tiles import STRIP
-
-
-@routine
-def scores(tiles: Floats, rows: int, theta: Input, z: Floats) -> None:
-    """z = X theta."""
-    for i in range(0, rows, STRIP):
-        t = i // LANES
-        a = b = c = d = spread(0.0)
-        for j in range(tiles.shape[1]):
-            coefficient = spread(theta[j])
-            for k in range(4):  # the next strip, in the order of memory
-                prefetch(tiles, (t + 8, 4 * j + k, 0))
-            a = a + load(tiles, (t, j, 0)) * coefficient
-            b = b + load(tiles, (t + 1, j, 0)) * coefficient
-            c = c + load(tiles, (t + 2, j, 0)) * coefficient
-            d = d + load(tiles, (t + 3, j, 0)) * coefficient
-        store(z, i, a)
-        store(z, i + LANES, b)
-        store(z, i + 2 * LANES, c)
-        store(z, i + 3 * LANES, d)
 
 
 @routine
@@ -100,30 +77,6 @@ def to_residuals(h: Floats, y: Input, rows: int) -> None:
         h[i] -= y[i]
     for i in range(rows, (rows + LANES - 1) // LANES * LANES):
         h[i] = 0.0
-
-
-@routine
-def add_gradient(tiles: Floats, rows: int, residuals: Floats, totals: Floats, ahead: int) -> None:
-    """totals += X' residuals. Meanwhile, some of the tiles from `ahead` on are fetched."""
-    fetched = 0
-    columns = tiles.shape[1]
-    in_lanes = columns - columns % LANES
-    for i in range(0, rows, LANES):
-        t = i // LANES
-        for j in range(0, in_lanes, LANES):
-            square = load_transposed(tiles, (t, j, 0), 8 * LANES)
-            for _ in range(LANES // 2):
-                prefetch(tiles, (ahead, fetched, 0))
-                fetched += 1
-            total = load(totals, j)
-            for k in range(LANES):
-                total = total + square[k] * residuals[np.uint64(i + k)]
-            store(totals, j, total)
-        for j in range(in_lanes, columns):
-            single = totals[np.uint64(j)]
-            for k in range(LANES):
-                single += tiles[np.uint64(t), np.uint64(j), k] * residuals[np.uint64(i + k)]
-            totals[np.uint64(j)] = single
 
 
 @routine

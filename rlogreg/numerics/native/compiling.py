@@ -21,6 +21,8 @@ _OPTIONS = {"error_model": "numpy", "nogil": True, "no_cfunc_wrapper": True, "_n
 
 integer: Callable[[Any], int] = cast(Any, np.int64)
 """A plain int64. Given a literal instead, Numba would compile the callee anew for its value."""
+boolean: Callable[[Any], bool] = cast(Any, np.bool_)
+"""The same for a truth value."""
 
 
 def intrinsic(definition: Callable[..., Any]) -> Callable[..., Any]:

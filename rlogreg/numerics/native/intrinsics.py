@@ -11,6 +11,7 @@ from numba import types
 from numba.core import cgutils
 
 from rlogreg.numerics.native.compiling import intrinsic
+from rlogreg.numerics.native.openblas import AS_IT_IS, COLUMN_MAJOR
 
 _WORD = ir.IntType(64)
 _DOUBLE = ir.DoubleType()
@@ -115,6 +116,25 @@ def exchange_if_equal(typing: Any, array: Any, index: Any, old: Any, new: Any) -
         return builder.extract_value(builder.cmpxchg(slot, *values[2:], "seq_cst", "seq_cst"), 1)
 
     return types.boolean(array, types.intp, types.int64, types.int64), emit
+
+
+@intrinsic
+def call_dgemv(typing: Any, address: Any, rows: Any, matrix: Any, vector: Any, out: Any) -> Any:
+    """out = matrix vector, by the cblas_dgemv at `address`. The matrix is flat, by columns."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        number = ir.IntType(32)
+        A, x, y = (
+            context.make_array(kind)(context, builder, value)
+            for kind, value in zip(signature.args[2:], values[2:], strict=True)
+        )
+        m, n = builder.trunc(values[1], number), builder.trunc(x.nitems, number)
+        layout, step = [number(COLUMN_MAJOR), number(AS_IT_IS)], number(1)
+        arguments = [*layout, m, n, _DOUBLE(1), A.data, m, x.data, step, _DOUBLE(0), y.data, step]
+        kind = ir.FunctionType(ir.VoidType(), [argument.type for argument in arguments])
+        builder.call(builder.inttoptr(values[0], kind.as_pointer()), arguments)
+
+    return types.void(types.int64, types.int64, matrix, vector, out), emit
 
 
 @intrinsic

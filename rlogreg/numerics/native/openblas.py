@@ -7,7 +7,6 @@ a copy of its own, and NumPy and SciPy go on as they were.
 from __future__ import annotations
 
 import ctypes
-import functools
 import os
 import platform
 import shutil
@@ -40,6 +39,7 @@ COLUMN_MAJOR, AS_IT_IS = 102, 111  # in CBLAS
 
 _ALIASES = {"Katmai": "Prescott"}  # builds without the older kernels give them this name
 _loading = threading.Lock()
+_loaded: dict[Choice, Library] = {}
 
 
 class UnavailableError(InputError):
@@ -59,7 +59,8 @@ class Library:
         self._handle, self.threads = handle, threads
         kernels = _text(handle, "openblas_get_corename")
         self.kernels = _ALIASES.get(kernels, kernels)
-        self.version = _text(handle, "openblas_get_config").split()[1]
+        _, self.version, *options = _text(handle, "openblas_get_config").split()
+        self.families = list(FAMILIES) if "DYNAMIC_ARCH" in options else [self.kernels]
         self._dgemv = _function(handle, "cblas_dgemv")
         self._set_threads = _function(handle, "openblas_set_num_threads")
 
@@ -83,10 +84,12 @@ class Library:
 def load(choice: Choice) -> Library:
     """Raises UnavailableError if the file, the processor or the system does not serve."""
     with _loading:
-        return _load(choice)
+        if choice not in _loaded:
+            library = _loaded[choice] = _load(choice)
+            _loaded.setdefault(choice._replace(kernels=library.kernels), library)
+        return _loaded[choice]
 
 
-@functools.cache
 def _load(choice: Choice) -> Library:
     if sys.platform != "linux" or platform.machine() != "x86_64":
         raise UnavailableError("the arithmetic of OpenBLAS is matched on x86-64 Linux only")
@@ -101,9 +104,9 @@ def _load(choice: Choice) -> Library:
     shutil.copyfile(path, copy)
     with _environment(settings):
         library = Library(ctypes.CDLL(copy, os.RTLD_DEEPBIND), choice.threads)
-    if choice.kernels not in (None, library.kernels, *FAMILIES):
+    if choice.kernels not in (None, library.kernels, *library.families):
         raise UnavailableError(
-            f"OpenBLAS has no kernels {choice.kernels!r:.60} here; choose from {listing(FAMILIES)}"
+            f"this OpenBLAS has no kernels {choice.kernels!r:.60}, only {listing(library.families)}"
         )
     return library
 

@@ -122,8 +122,8 @@ def products_plus(typing: Any, a: Any, b: Any, c: Any, is_fused: Any) -> Any:
     """intrinsics.product_plus in each lane."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        *numbers, is_fused = values
-        return emit_product_plus(builder, *(_widen(builder, each) for each in numbers), is_fused)
+        a, b, c = (_widen(builder, each) for each in values[:3])
+        return emit_product_plus(builder, a, b, c, values[3])
 
     return _lanes(a, b, c, types.boolean), emit
 
@@ -199,8 +199,9 @@ def look_up(typing: Any, table: Any, holder: Any) -> Any:
                 builder.shuffle_vector(*two, order)
                 for two in zip(pieces[::2], pieces[1::2], strict=True)
             ]
+        even, odd = pieces
         columns = [
-            _shuffle(builder, *pieces, [k - k % 2 + k % 2 * LANES + column for k in range(LANES)])
+            _shuffle(builder, even, odd, [k - k % 2 + k % 2 * LANES + column for k in range(LANES)])
             for column in range(2)
         ]
         return context.make_tuple(builder, both, columns)

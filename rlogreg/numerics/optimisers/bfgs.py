@@ -16,7 +16,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rlogreg.arrays import Floats
-from rlogreg.numerics.arithmetic.builds import REFERENCE, Arithmetic
 from rlogreg.numerics.native.compiling import routine
 from rlogreg.numerics.native.intrinsics import product_plus
 from rlogreg.numerics.optimisers.result import Ending, Status
@@ -43,13 +42,14 @@ class Space(NamedTuple):
     best_point: Floats  # where the best cost was taken, should its exact value be needed
     last_point: Floats  # and the latest cost
     inverse_hessian: Floats
+    is_fused: bool
 
 
-def new_space(start: Floats) -> Space:
+def new_space(start: Floats, is_fused: bool) -> Space:
     n = len(start)
     vectors = np.empty((8, n))
     vectors[0] = start
-    return Space._make((*vectors, np.empty((n, n))))
+    return Space._make((*vectors, np.empty((n, n)), is_fused))
 
 
 def copy(source: Floats, target: Floats) -> None:
@@ -57,75 +57,75 @@ def copy(source: Floats, target: Floats) -> None:
         target[i] = source[i]
 
 
-def _steps(is_fused: bool) -> tuple[Callable[..., Any], ...]:
-    """The helpers whose roundings depend on the build of R."""
+def aim(B: Floats, reset: bool, g: Floats, direction: Floats, is_fused: bool) -> float:
+    """direction = -B g, after making B the identity if asked. Returns the slope along it."""
+    n = len(g)
+    for i in range(n):
+        direction[i] = 0.0
+    for j in range(n):
+        if reset:
+            for i in range(n):
+                B[j, i] = 0.0
+            B[j, j] = 1.0
+        along = -g[j]
+        for i in range(n):  # B is symmetric, so its row serves as its column
+            direction[i] = product_plus(B[j, i], along, direction[i], is_fused)
+    slope = 0.0
+    for i in range(n):
+        slope = product_plus(direction[i], g[i], slope, is_fused)
+    return slope
 
-    def aim(B: Floats, reset: bool, g: Floats, direction: Floats) -> float:
-        """direction = -B g, after making B the identity if asked. Returns the slope along it."""
-        n = len(g)
-        for i in range(n):
-            direction[i] = 0.0
+
+def place(x: Floats, step: float, direction: Floats, trial: Floats, is_fused: bool) -> int:
+    """trial = x + step * direction. Says whether that is a move at all."""
+    outcome = STUCK
+    for i in range(len(x)):
+        trial[i] = product_plus(step, direction[i], x[i], is_fused)
+        if not math.isfinite(trial[i]):
+            return OVERFLOWED
+        if 10.0 + trial[i] != 10.0 + x[i]:
+            outcome = MOVED
+    return outcome
+
+
+def highest_accepted(best: float, fall: float, is_fused: bool) -> float:
+    """The cost that a trial must reach, where the slope promises a change of `fall`."""
+    cost: float = product_plus(fall, _SUFFICIENT_FALL, best, is_fused)
+    return cost
+
+
+def learn(
+    B: Floats, step: float, s: Floats, g: Floats, next_g: Floats, u: Floats, is_fused: bool
+) -> bool:
+    """Update B from the step along `s`, and make next_g the gradient. False if B must reset."""
+    n = len(s)
+    c = g  # the change of gradient, until the end
+    D = 0.0
+    for i in range(n):
+        s[i] *= step
+        c[i] = next_g[i] - g[i]
+        D = product_plus(s[i], c[i], D, is_fused)
+        u[i] = 0.0
+    if D > 0.0:
         for j in range(n):
-            if reset:
-                for i in range(n):
-                    B[j, i] = 0.0
-                B[j, j] = 1.0
-            along = -g[j]
-            for i in range(n):  # B is symmetric, so its row serves as its column
-                direction[i] = product_plus(B[j, i], along, direction[i], is_fused)
-        slope = 0.0
-        for i in range(n):
-            slope = product_plus(direction[i], g[i], slope, is_fused)
-        return slope
-
-    def place(x: Floats, step: float, direction: Floats, trial: Floats) -> int:
-        """trial = x + step * direction. Says whether that is a move at all."""
-        outcome = STUCK
-        for i in range(len(x)):
-            trial[i] = product_plus(step, direction[i], x[i], is_fused)
-            if not math.isfinite(trial[i]):
-                return OVERFLOWED
-            if 10.0 + trial[i] != 10.0 + x[i]:
-                outcome = MOVED
-        return outcome
-
-    def highest_accepted(best: float, fall: float) -> float:
-        """The cost that a trial must reach, where the slope promises a change of `fall`."""
-        cost: float = product_plus(fall, _SUFFICIENT_FALL, best, is_fused)
-        return cost
-
-    def learn(B: Floats, step: float, s: Floats, g: Floats, next_g: Floats, u: Floats) -> bool:
-        """Update B from the step along `s`, and make next_g the gradient. False if B must reset."""
-        n = len(s)
-        c = g  # the change of gradient, until the end
-        D = 0.0
-        for i in range(n):
-            s[i] *= step
-            c[i] = next_g[i] - g[i]
-            D = product_plus(s[i], c[i], D, is_fused)
-            u[i] = 0.0
-        if D > 0.0:
-            for j in range(n):
-                along = c[j]
-                for i in range(n):
-                    u[i] = product_plus(B[j, i], along, u[i], is_fused)
-            k = 0.0
+            along = c[j]
             for i in range(n):
-                k = product_plus(u[i], c[i], k, is_fused)
-            k = 1.0 + k / D
-            for i in range(n):
-                row, s_i, u_i = B[i], s[i], u[i]
-                for j in range(n):  # above the diagonal, the mirror image's roundings
-                    below = j <= i
-                    s_a, s_b = (s_i, s[j]) if below else (s[j], s_i)
-                    u_a, u_b = (u_i, u[j]) if below else (u[j], u_i)
-                    change = product_plus(k * s_a, s_b, -(u_a * s_b), is_fused)
-                    row[j] += product_plus(-s_a, u_b, change, is_fused) / D
+                u[i] = product_plus(B[j, i], along, u[i], is_fused)
+        k = 0.0
         for i in range(n):
-            g[i] = next_g[i]
-        return D > 0.0
-
-    return aim, place, highest_accepted, learn
+            k = product_plus(u[i], c[i], k, is_fused)
+        k = 1.0 + k / D
+        for i in range(n):
+            row, s_i, u_i = B[i], s[i], u[i]
+            for j in range(n):  # above the diagonal, the mirror image's roundings
+                below = j <= i
+                s_a, s_b = (s_i, s[j]) if below else (s[j], s_i)
+                u_a, u_b = (u_i, u[j]) if below else (u[j], u_i)
+                change = product_plus(k * s_a, s_b, -(u_a * s_b), is_fused)
+                row[j] += product_plus(-s_a, u_b, change, is_fused) / D
+    for i in range(n):
+        g[i] = next_g[i]
+    return D > 0.0
 
 
 def judge_change(last: Interval, best: Interval, reltol: float, abstol: float) -> tuple[bool, bool]:
@@ -143,7 +143,6 @@ def minimiser(
     gradient: Callable[[Any, Floats, Floats], None],
     proceed: Callable[[Any, int, float], bool],
     compiled: Callable[[Any], Any] = routine,
-    arithmetic: Arithmetic = REFERENCE,
 ) -> Callable[[Any, Space, int, float, float], Ending]:
     """Build the loop for one kind of objective. Each function takes the objective first.
 
@@ -153,10 +152,10 @@ def minimiser(
     `compiled` is applied to the helpers: `routine` if the loop will be compiled, else `Kernel`.
     """
     _copy, _judge = map(compiled, (copy, judge_change))
-    _aim, _place, _accepted, _learn = map(compiled, _steps(arithmetic.is_fused))
+    _aim, _place, _accepted, _learn = map(compiled, (aim, place, highest_accepted, learn))
 
     def minimise(objective: Any, space: Space, maxit: int, reltol: float, abstol: float) -> Ending:
-        x, trial, direction, g, next_g, scratch, best_point, last_point, B = space
+        x, trial, direction, g, next_g, scratch, best_point, last_point, B, is_fused = space
 
         def settled(cost: Interval, point: Floats) -> Interval:
             known = exact(objective, point) if cost[LOW] < cost[HIGH] else cost[LOW]
@@ -178,24 +177,24 @@ def minimiser(
         proceed(objective, gradients, value)
 
         while True:
-            slope = _aim(B, age == 0, g, direction)
+            slope = _aim(B, age == 0, g, direction, is_fused)
             progressed = False
             if slope < 0.0:
                 step = 1.0
                 while True:
-                    placed = _place(x, step, direction, trial)
+                    placed = _place(x, step, direction, trial, is_fused)
                     if placed != MOVED:
                         break
-                    ceiling = floor = _accepted(best[HIGH], slope * step)
+                    ceiling = floor = _accepted(best[HIGH], slope * step, is_fused)
                     if best[LOW] < best[HIGH]:
-                        floor = _accepted(best[LOW], slope * step)
+                        floor = _accepted(best[LOW], slope * step, is_fused)
                     last = bounds(objective, x, trial, step, ceiling)
                     costs += 1
                     if last[LOW] < last[HIGH]:
                         _copy(trial, last_point)
                     if last[LOW] <= ceiling and last[HIGH] > floor:  # a close call
                         best, last = settled(best, best_point), settled(last, last_point)
-                        floor = _accepted(best[LOW], slope * step)
+                        floor = _accepted(best[LOW], slope * step, is_fused)
                     if math.isfinite(last[HIGH]) and last[HIGH] <= floor:
                         break
                     step *= _STEP_SHRINK
@@ -215,7 +214,7 @@ def minimiser(
             if progressed:
                 gradient(objective, x, next_g)
                 gradients += 1
-                age = age + 1 if _learn(B, step, direction, g, next_g, scratch) else 0
+                age = age + 1 if _learn(B, step, direction, g, next_g, scratch, is_fused) else 0
             if not proceed(objective, gradients, last[LOW]):
                 return value, costs, gradients, Status.CANCELLED.value
             if gradients >= maxit or not (progressed or age):

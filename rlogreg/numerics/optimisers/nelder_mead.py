@@ -13,7 +13,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rlogreg.arrays import Floats
-from rlogreg.numerics.arithmetic.builds import REFERENCE, Arithmetic
 from rlogreg.numerics.native.compiling import routine
 from rlogreg.numerics.native.intrinsics import product_plus
 from rlogreg.numerics.optimisers.result import Ending, Status
@@ -33,13 +32,14 @@ class Space(NamedTuple):
     trial: Floats
     vertices: Floats
     values: Floats
+    is_fused: bool
 
 
-def new_space(start: Floats) -> Space:
+def new_space(start: Floats, is_fused: bool) -> Space:
     n = len(start)
     vectors = np.empty((4, n))
     vectors[0] = start
-    return Space._make((*vectors, np.empty((n + 1, n)), np.empty(n + 1)))
+    return Space._make((*vectors, np.empty((n + 1, n)), np.empty(n + 1), is_fused))
 
 
 def build(x: Floats, vertices: Floats) -> tuple[float, float]:
@@ -87,35 +87,30 @@ def copy_if_finite(source: Floats, target: Floats) -> bool:
     return is_finite
 
 
-def _steps(is_fused: bool) -> tuple[Callable[..., Any], ...]:
-    """The helpers whose roundings depend on the build of R."""
+def mix(a: float, u: Floats, b: float, v: Floats, out: Floats, is_fused: bool) -> bool:
+    """out = a u + b v. Says whether that is finite."""
+    is_finite = True
+    for i in range(len(out)):
+        out[i] = product_plus(a, u[i], b * v[i], is_fused)
+        is_finite &= math.isfinite(out[i])
+    return is_finite
 
-    def mix(a: float, u: Floats, b: float, v: Floats, out: Floats) -> bool:
-        """out = a u + b v. Says whether that is finite."""
-        is_finite = True
-        for i in range(len(out)):
-            out[i] = product_plus(a, u[i], b * v[i], is_fused)
-            is_finite &= math.isfinite(out[i])
-        return is_finite
 
-    def shrink(vertices: Floats, lowest: int, beta: float) -> float:
-        """Draw the other vertices towards the lowest. Returns the simplex's new size."""
-        best, size = vertices[lowest], 0.0
-        for j in range(len(vertices)):
-            if j != lowest:
-                for i in range(len(best)):
-                    vertices[j, i] = product_plus(beta, vertices[j, i] - best[i], best[i], is_fused)
-                    size += abs(vertices[j, i] - best[i])
-        return size
-
-    return mix, shrink
+def shrink(vertices: Floats, lowest: int, beta: float, is_fused: bool) -> float:
+    """Draw the other vertices towards the lowest. Returns the simplex's new size."""
+    best, size = vertices[lowest], 0.0
+    for j in range(len(vertices)):
+        if j != lowest:
+            for i in range(len(best)):
+                vertices[j, i] = product_plus(beta, vertices[j, i] - best[i], best[i], is_fused)
+                size += abs(vertices[j, i] - best[i])
+    return size
 
 
 def minimiser(
     cost: Callable[[Any, Floats], float],
     proceed: Callable[[Any, int, int, float, float], bool],
     compiled: Callable[[Any], Any] = routine,
-    arithmetic: Arithmetic = REFERENCE,
 ) -> Callable[[Any, Space, int, float, float, float, float, float], Ending]:
     """Build the loop for one kind of objective. Each function takes the objective first.
 
@@ -123,7 +118,7 @@ def minimiser(
     STARTED it gets the first value and the step instead. `compiled` is applied to the helpers:
     `routine` if the loop will be compiled, else `Kernel`.
     """
-    helpers = build, extremes, find_centre, copy_if_finite, *_steps(arithmetic.is_fused)
+    helpers = build, extremes, find_centre, copy_if_finite, mix, shrink
     _build, _extremes, _find_centre, _copy, _mix, _shrink = map(compiled, helpers)
 
     def minimise(
@@ -136,7 +131,7 @@ def minimiser(
         beta: float,
         gamma: float,
     ) -> Ending:
-        x, centre, reflected, trial, vertices, values = space
+        x, centre, reflected, trial, vertices, values, is_fused = space
 
         def value_at(point: Floats) -> float:
             value = cost(objective, point)
@@ -168,16 +163,16 @@ def minimiser(
                 return first, calls, 0, Status.CANCELLED.value
 
             _find_centre(vertices, highest, centre)
-            if not _mix(1.0 + alpha, centre, -alpha, worst, reflected):
+            if not _mix(1.0 + alpha, centre, -alpha, worst, reflected, is_fused):
                 return first, calls, 0, Status.TRIAL_NOT_FINITE.value
             at_reflected = value_at(reflected)
             if at_reflected < high:
                 _copy(reflected, worst)
                 values[highest] = at_reflected
             if at_reflected < low:
-                is_finite = _mix(gamma, reflected, 1.0 - gamma, centre, trial)
+                is_finite = _mix(gamma, reflected, 1.0 - gamma, centre, trial, is_fused)
             else:
-                is_finite = _mix(1.0 - beta, worst, beta, centre, trial)
+                is_finite = _mix(1.0 - beta, worst, beta, centre, trial, is_fused)
             if not is_finite:
                 return first, calls, 0, Status.TRIAL_NOT_FINITE.value
             at_trial = value_at(trial)
@@ -194,7 +189,7 @@ def minimiser(
             elif is_better:
                 action = REDUCED_HIGH
             else:
-                action, earlier, size = SHRUNK, size, _shrink(vertices, lowest, beta)
+                action, earlier, size = SHRUNK, size, _shrink(vertices, lowest, beta, is_fused)
                 if not size < earlier:
                     status = Status.DEGENERATE.value
                     break

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 from collections.abc import Callable
 
 import numpy as np
@@ -13,7 +12,7 @@ from rlogreg.numerics.native.compiling import Kernel
 from rlogreg.numerics.optimisers import bfgs, nelder_mead
 from rlogreg.numerics.optimisers.call import Call, Method
 from rlogreg.numerics.optimisers.differences import DifferenceNotFinite, by_differences
-from rlogreg.numerics.optimisers.result import Ending, Result
+from rlogreg.numerics.optimisers.result import Result
 from rlogreg.numerics.optimisers.tracing import Tracer
 
 
@@ -30,12 +29,11 @@ class ScaledObjective:
     def minimise(self, arithmetic: Arithmetic = REFERENCE) -> Result:
         call, start = self.call, self.call.start / self.parscale
         if call.method is Method.BFGS:
-            space = bfgs.new_space(start)
-            x, ending = space.x, _by_bfgs(arithmetic)(self, space, *call.limits)
+            space = bfgs.new_space(start, arithmetic.is_fused)
+            x, ending = space.x, _by_bfgs(self, space, *call.limits)
         else:
-            simplex = nelder_mead.new_space(start)
-            loop = _by_nelder_mead(arithmetic)
-            x, ending = simplex.x, loop(self, simplex, *call.limits, *call.factors)
+            simplex = nelder_mead.new_space(start, arithmetic.is_fused)
+            x, ending = simplex.x, _by_nelder_mead(self, simplex, *call.limits, *call.factors)
         found = Result.of(call, x, ending)
         if self._tracer and not found.status.failure:
             self._tracer.end(ending)
@@ -83,22 +81,13 @@ class ScaledObjective:
 
 
 _differences = by_differences(ScaledObjective._cost)
-
-
-@functools.cache
-def _by_bfgs(arithmetic: Arithmetic) -> Callable[..., Ending]:
-    return bfgs.minimiser(
-        ScaledObjective._bounds,
-        ScaledObjective._cost,
-        ScaledObjective._gradient,
-        ScaledObjective._bfgs_round,
-        Kernel,
-        arithmetic,
-    )
-
-
-@functools.cache
-def _by_nelder_mead(arithmetic: Arithmetic) -> Callable[..., Ending]:
-    return nelder_mead.minimiser(
-        ScaledObjective._cost, ScaledObjective._simplex_round, Kernel, arithmetic
-    )
+_by_bfgs = bfgs.minimiser(
+    ScaledObjective._bounds,
+    ScaledObjective._cost,
+    ScaledObjective._gradient,
+    ScaledObjective._bfgs_round,
+    Kernel,
+)
+_by_nelder_mead = nelder_mead.minimiser(
+    ScaledObjective._cost, ScaledObjective._simplex_round, Kernel
+)

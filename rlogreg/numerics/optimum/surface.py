@@ -15,10 +15,10 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from rlogreg.arrays import Floats, Input
-from rlogreg.numerics.arithmetic import r_arithmetic
+from rlogreg.numerics.arithmetic import products
 from rlogreg.numerics.arithmetic.stable_loss import decay_from_scores, stable_loss, weighted_loss
 from rlogreg.numerics.native import blas
-from rlogreg.numerics.native.compiling import Kernel, inlined, routine
+from rlogreg.numerics.native.compiling import Kernel, boolean, inlined, routine
 from rlogreg.numerics.native.simd import (
     LANES,
     Lanes,
@@ -115,7 +115,7 @@ def _accumulate(
         for t in range(count):
             for j in range(1, len(b)):
                 store(tiles, (t, j, 0), (load(tiles, (t, j, 0)) - frame[0, j]) * frame[1, j])
-        r_arithmetic.scores(tiles, rows, b, z)
+        products.scores_in_order(tiles, rows, b, z, boolean(False))
         decay_from_scores(z, rows, decay)
         if len(weights):
             loss += weighted_loss(z, targets, weights[first:], rows, decay)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from rlogreg.numerics.arithmetic import long_sum, r_arithmetic
+from rlogreg.numerics.arithmetic import long_sum, products, r_arithmetic
 from rlogreg.numerics.native.compiling import merged
 from rlogreg.numerics.native.simd import LANES
 from rlogreg.numerics.r_fit.workspace import EXACT_POINT, SLICE, Block, Workspace
@@ -10,9 +10,10 @@ from rlogreg.numerics.r_fit.workspace import EXACT_POINT, SLICE, Block, Workspac
 
 @merged
 def prepare(fit: Workspace, block: Block) -> None:
+    theta = fit.points[EXACT_POINT]
     for i in range(0, block.rows, SLICE):
         rows, z, h = min(SLICE, block.rows - i), block.z[i:], block.h[i:]
-        r_arithmetic.scores(block.tiles[i // LANES :], rows, fit.points[EXACT_POINT], z)
+        products.scores(fit.products, block.tiles[i // LANES :], block.start + i, rows, theta, z)
         r_arithmetic.sigmoid(z, rows, h)
         r_arithmetic.to_losses(h, block.y[i:], rows)
 

@@ -7,7 +7,7 @@ gradient. So a line search whose first trial is accepted reads X only once.
 from __future__ import annotations
 
 from rlogreg.arrays import Floats
-from rlogreg.numerics.arithmetic import r_arithmetic, stable_loss
+from rlogreg.numerics.arithmetic import products, r_arithmetic, stable_loss
 from rlogreg.numerics.arithmetic.exponential import exp_of_negated
 from rlogreg.numerics.native.compiling import merged
 from rlogreg.numerics.native.simd import LANES
@@ -26,7 +26,7 @@ def prepare(fit: Workspace, block: Block) -> Floats:
     theta = fit.points[state.far]
     for i in range(0, block.rows, SLICE):
         rows, z, h = min(SLICE, block.rows - i), scores[i:], block.h[i:]
-        r_arithmetic.scores(block.tiles[i // LANES :], rows, theta, z)
+        products.scores(fit.products, block.tiles[i // LANES :], block.start + i, rows, theta, z)
         if wants_gradient:
             exp_of_negated(z, rows, h)
             if wants_bounds:
@@ -42,4 +42,6 @@ def prepare(fit: Workspace, block: Block) -> Floats:
 def add(fit: Workspace, block: Block, gap: int) -> None:
     if fit.state[0].wants_gradient:
         next_tile = gap * len(block.z) // LANES
-        r_arithmetic.add_gradient(block.tiles, block.rows, block.h, fit.totals, next_tile)
+        products.add_gradient(
+            fit.products, block.tiles, block.start, block.rows, block.h, fit.totals, next_tile
+        )

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 
 from rlogreg.arrays import Floats
-from rlogreg.numerics.arithmetic import long_sum, r_arithmetic
+from rlogreg.numerics.arithmetic import long_sum, products, r_arithmetic
 from rlogreg.numerics.native import relay
 from rlogreg.numerics.native.compiling import Kernel, inlined, integer, merged, routine
 from rlogreg.numerics.optimisers import bfgs
@@ -42,9 +42,13 @@ def _run(fit: Workspace, kind: int, theta: Floats, give_up_above: float) -> None
         elif kind == passes.FRESH:
             fit.points[state.far, j] = theta[j]
             fit.totals[j] = 0.0
+    if kind != passes.BLENDED:
+        products.begin(fit.products, state.rows, theta)
     passes.run(fit, kind, give_up_above)
     if kind == passes.FRESH:
         state.has_gradient = state.wants_gradient and not is_rejected(fit)
+        if state.has_gradient:
+            products.end(fit.products, state.rows, fit.totals)
 
 
 @merged

@@ -9,6 +9,8 @@ from typing import Any
 import numpy as np
 
 from rlogreg.arrays import Floats
+from rlogreg.numerics.arithmetic.builds import REFERENCE
+from rlogreg.numerics.arithmetic.products import Multiplier
 from rlogreg.numerics.native.compiling import Kernel
 from rlogreg.numerics.native.simd import LANES
 from rlogreg.numerics.native.threads import Workers
@@ -41,6 +43,7 @@ def fit_as_r(
     call: Call,
     workers: Workers,
     progress: Callable[[float], None],
+    multiplier: Multiplier,
 ) -> list[Result]:
     """Fit target(0) to target(count - 1), each by this call of optim, on the tiles of [1 X]."""
     columns = tiles.shape[1]
@@ -55,7 +58,7 @@ def fit_as_r(
             if workers.cancelled or not waiting:
                 return None
             k = waiting.pop()
-            running[k] = new_workspace(tiles, sizes, target(k), Lambda, blocks)
+            running[k] = new_workspace(tiles, sizes, target(k), Lambda, multiplier, blocks)
             return k
 
     def lead(k: int) -> None:
@@ -95,6 +98,8 @@ def fit_as_r(
     is_large = tiles.size >= HELPED_CELLS or (is_exact and len(tiles) * LANES >= HELPED_ROWS)
     useful = count * _THREADS_PER_FIT if is_large else count
     copies = 1 if work < THREADED_WORK else min(workers.count, useful)
+    if not multiplier.arithmetic.is_for_any_threads:
+        copies = 1
     is_shared = copies > 1 and is_large
     blocks = copies if is_exact and is_shared and count < copies else 1
     passes_in_all = call.maxit * (1 if call.has_gradient else 2 * columns)
@@ -123,9 +128,9 @@ def _program(fit: Workspace, call: Call) -> tuple[Kernel, Floats, tuple[Any, ...
     kernel, start = _kernel_for(call), call.start / call.parscale
     problem = fit if kernel is objective.run_bfgs else exact_objective.new_scaled(fit, call)
     if call.method is Method.BFGS:
-        space = bfgs.new_space(start)
+        space = bfgs.new_space(start, fit.products.is_fused)
         return kernel, space.x, (problem, space, *call.limits)
-    simplex = nelder_mead.new_space(start)
+    simplex = nelder_mead.new_space(start, fit.products.is_fused)
     return kernel, simplex.x, (problem, simplex, *call.limits, *call.factors)
 
 
@@ -134,7 +139,9 @@ def _compile_here(call: Call, is_shared: bool) -> None:
     if _kernel_for(call).is_prepared and (passes.help_while_open.is_prepared or not is_shared):
         return
     one = np.zeros(1)
-    fit = new_workspace(np.zeros((1, 1, 1)), ColumnSizes(one, one), one, 0.0)
+    fit = new_workspace(
+        np.zeros((1, 1, 1)), ColumnSizes(one, one), one, 0.0, Multiplier(REFERENCE, one, 1)
+    )
     kernel, _, arguments = _program(fit, call)
     kernel.prepare(*arguments)
     if is_shared:

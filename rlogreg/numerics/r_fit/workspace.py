@@ -13,6 +13,7 @@ import numpy as np
 
 from rlogreg.arrays import Floats, Integers, Record
 from rlogreg.numerics.arithmetic import long_sum
+from rlogreg.numerics.arithmetic.products import Multiplier, Products
 from rlogreg.numerics.native import relay
 from rlogreg.numerics.native.compiling import inlined
 from rlogreg.numerics.native.simd import LANES
@@ -64,11 +65,17 @@ class Workspace(NamedTuple):
     totals: Floats  # X' (h - y)
     state: Record
     relay: Integers
+    products: Products
     scratch: Floats  # a Block's z, h and decay; each thread has its own
 
 
 def new_workspace(
-    tiles: Floats, sizes: ColumnSizes, y: Floats, Lambda: float, blocks: int = 1
+    tiles: Floats,
+    sizes: ColumnSizes,
+    y: Floats,
+    Lambda: float,
+    multiplier: Multiplier,
+    blocks: int = 1,
 ) -> Workspace:
     """The rows are cut into at least about so many `blocks`."""
     rows, columns = len(y), tiles.shape[1]
@@ -80,7 +87,7 @@ def new_workspace(
     points[near] = scores[near] = 0.0
     state = np.zeros(1, _STATE)
     state["Lambda"], state["rows"], state["step"], state["far"] = Lambda, rows, 1.0, far
-    state["long_bits"] = 64
+    state["long_bits"] = multiplier.arithmetic.long_bits
     return Workspace(
         tiles,
         np.array(sizes),
@@ -90,6 +97,7 @@ def new_workspace(
         aligned(columns),
         state,
         relay.new_relay(),
+        multiplier.new_products(),
         aligned(3, block_rows(-(-rows // blocks), columns)),
     )
 

@@ -21,5 +21,5 @@ def test_the_loop_takes_the_same_path_however_wide_the_intervals(random, doubt):
         return max(0, value - doubt * random.random()), value + doubt * random.random()
 
     minimise = bfgs.minimiser(blurred, cost, gradient, lambda *_: True, Kernel)
-    result = minimise(None, bfgs.new_space(np.array([-1.2, 1])), 100, RELTOL, -math.inf)
+    result = minimise(None, bfgs.new_space(np.array([-1.2, 1]), False), 100, RELTOL, -math.inf)
     assert result[1:3] == (110, 43)  # as R's manual has it
