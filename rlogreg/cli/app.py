@@ -56,6 +56,12 @@ Start = Annotated[
     str | None, typer.Option(metavar="V", help="optim's par: one number, or a list with commas.")
 ]
 NoGradient = Annotated[bool, typer.Option("--no-gradient", help="Call optim without a gradient.")]
+Arithmetic = Annotated[
+    str, typer.Option(metavar="A", help="The build of R to match: reference, openblas or arm64.")
+]
+OtherArithmetic = Annotated[
+    str | None, typer.Option(metavar="A", help="The build of R to match, if not the model's.")
+]
 ModelFile = Annotated[Path, typer.Argument(metavar="MODEL", help="A .json, .rds or .RData model.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON with exact floats.")]
 _TARGET = typer.Option(metavar="COL", help="The column of labels.")
@@ -105,6 +111,7 @@ def fit(
     control: Control = None,
     start: Start = None,
     no_gradient: NoGradient = False,
+    arithmetic: Arithmetic = "reference",
     solver: Annotated[
         str, typer.Option(metavar="S", help="'r' for R's numbers, 'converged' for the optimum.")
     ] = "r",
@@ -121,11 +128,12 @@ def fit(
     from rlogreg.cli.commands.fit import run
     from rlogreg.files.tables.analysis import Analysis
     from rlogreg.model.optim_call import OptimCall
+    from rlogreg.numerics.arithmetic.builds import named
 
     reading = TableOptions(decimal, header, encoding, name)
     analysis = Analysis(target, features or [], drop or [], formula, scale)
     call = OptimCall.of(**optim_keywords(method, control, start, no_gradient))
-    run(data, reading, analysis, Lambda, solver, call, positive, out, as_json)
+    run(data, reading, analysis, Lambda, solver, call, positive, out, as_json, named(arithmetic))
 
 
 @app.command(cls=TakesColumns)
@@ -141,6 +149,7 @@ def predict(
     out: Annotated[
         Path | None, typer.Option(metavar="CSV", help="Write here instead of printing.")
     ] = None,
+    arithmetic: OtherArithmetic = None,
     decimal: Decimal = None,
     header: Header = None,
     encoding: Encoding = "utf-8",
@@ -150,7 +159,7 @@ def predict(
     from rlogreg.cli.commands.predict import run
 
     reading = TableOptions(decimal, header, encoding, name)
-    run(model, data, features or [], drop or [], keep or [], out, reading)
+    run(model, data, features or [], drop or [], keep or [], out, reading, arithmetic)
 
 
 @app.command(cls=TakesColumns)
@@ -163,6 +172,7 @@ def evaluate(
     features: Features = None,
     drop: Drop = None,
     as_json: AsJson = False,
+    arithmetic: OtherArithmetic = None,
     decimal: Decimal = None,
     header: Header = None,
     encoding: Encoding = "utf-8",
@@ -172,7 +182,7 @@ def evaluate(
     from rlogreg.cli.commands.evaluate import run
 
     reading = TableOptions(decimal, header, encoding, name)
-    run(model, data, target, features or [], drop or [], as_json, reading)
+    run(model, data, target, features or [], drop or [], as_json, reading, arithmetic)
 
 
 @app.command(cls=TakesColumns)

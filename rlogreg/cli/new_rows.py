@@ -14,8 +14,11 @@ from rlogreg.files.tables.options import TableOptions
 from rlogreg.model.fitted import Model
 
 
-def open_both(model_path: Path, data: Path, reading: TableOptions) -> tuple[Model, opening.Table]:
+def open_both(
+    model_path: Path, data: Path, reading: TableOptions, arithmetic: str | None
+) -> tuple[Model, opening.Table]:
     model, reading = model_files.load_beside(model_path, data, reading)
+    model = model_files.in_arithmetic(model, arithmetic)
     return model, opening.open_table(data, reading)
 
 

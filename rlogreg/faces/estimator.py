@@ -18,6 +18,7 @@ from rlogreg.model import alignment, inputs, labels, limits
 from rlogreg.model.optim_call import OptimCall
 from rlogreg.model.training import train_one_vs_all
 from rlogreg.model.warning import warning_text
+from rlogreg.numerics.arithmetic import builds
 
 require_extra("sklearn", "sklearn")
 
@@ -54,6 +55,8 @@ class OneVsAllClassifier(ClassifierMixin, BaseEstimator):
         False if that call passes no gradient, so that BFGS uses central differences.
     class_weight : dict or "balanced", optional
         A weight for the rows of each class, as in scikit-learn. It needs solver="converged".
+    arithmetic : {"reference", "openblas", "arm64"}, default="reference"
+        The build of R whose bits to give. `rlogreg doctor` names that of yours.
 
     Attributes
     ----------
@@ -69,7 +72,7 @@ class OneVsAllClassifier(ClassifierMixin, BaseEstimator):
     """
 
     # Older pickles lack these.
-    method, gradient = "BFGS", True
+    method, gradient, arithmetic = "BFGS", True, "reference"
     control: Any = None
     start: Any = None
     class_weight: Any = None
@@ -84,6 +87,7 @@ class OneVsAllClassifier(ClassifierMixin, BaseEstimator):
         start: Any = None,
         gradient: bool = True,
         class_weight: Mapping[Any, float] | str | None = None,
+        arithmetic: str = "reference",
     ) -> None:
         self.Lambda = Lambda
         self.solver = solver
@@ -92,6 +96,7 @@ class OneVsAllClassifier(ClassifierMixin, BaseEstimator):
         self.start = start
         self.gradient = gradient
         self.class_weight = class_weight
+        self.arithmetic = arithmetic
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -129,7 +134,14 @@ class OneVsAllClassifier(ClassifierMixin, BaseEstimator):
             inputs.check_finite(inputs.as_matrix(X), "X")  # while the rows have their numbers
             X, y, weights = X[weights > 0], y[weights > 0], weights[weights > 0]
         model = train_one_vs_all(
-            X, y, self.Lambda, self.solver, call=call, weights=weights, keep_training=False
+            X,
+            y,
+            self.Lambda,
+            self.solver,
+            call=call,
+            weights=weights,
+            keep_training=False,
+            arithmetic=builds.named(self.arithmetic),
         )
         if len(model.classes) < 2:
             weighted = "" if weights is None else " with a weight above 0"

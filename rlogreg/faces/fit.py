@@ -13,6 +13,7 @@ from rlogreg.faces.result import OneVsAllFit
 from rlogreg.model import alignment
 from rlogreg.model.analysis import preparing
 from rlogreg.model.optim_call import OptimCall
+from rlogreg.numerics.arithmetic import builds
 
 
 def fit(
@@ -28,6 +29,7 @@ def fit(
     control: Mapping[str, Any] | None = None,
     start: Any = None,
     gradient: bool = True,
+    arithmetic: str = "reference",
 ) -> OneVsAllFit:
     """Fit the columns of an R formula, as OneVsAllFunction fits model.matrix(formula)[, -1].
 
@@ -57,6 +59,8 @@ def fit(
         Its `par`: one value for all coefficients, or one for each. The default is zeros.
     gradient : bool, default=True
         False if that call passes no gradient, so that BFGS uses central differences.
+    arithmetic : {"reference", "openblas", "arm64"}, default="reference"
+        The build of R whose bits to give. `rlogreg doctor` names that of yours.
 
     Returns
     -------
@@ -65,9 +69,10 @@ def fit(
     """
     if not isinstance(scale, bool | np.bool_):
         raise InputError(f"scale must be True or False, not {scale!r:.60}")
-    call = OptimCall.of(method, control, start, gradient)
-    prepared = preparing.by_formula(formula, data)
+    call, build = OptimCall.of(method, control, start, gradient), builds.named(arithmetic)
+    prepared = preparing.by_formula(formula, data, build)
     alignment.check_start_order(prepared.X, start)
-    model = (prepared.scaled() if scale else prepared).train(Lambda, solver, call, positive)
+    prepared = prepared.scaled(build) if scale else prepared
+    model = prepared.train(Lambda, solver, call, positive, arithmetic=build)
     announce(model.outcomes or (), model.classes, call, verbose)
     return OneVsAllFit(model)

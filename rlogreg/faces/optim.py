@@ -16,7 +16,7 @@ from rlogreg.arrays import Floats
 from rlogreg.errors import InputError, OptimError
 from rlogreg.model import inputs, limits
 from rlogreg.model.optim_call import OptimCall
-from rlogreg.numerics.arithmetic.builds import REFERENCE, Arithmetic
+from rlogreg.numerics.arithmetic import builds
 from rlogreg.numerics.optimisers.call import Method
 from rlogreg.numerics.optimisers.result import Status
 from rlogreg.numerics.optimisers.scaled_objective import ScaledObjective
@@ -89,6 +89,7 @@ def optim(
     upper: Any = None,
     control: Mapping[str, Any] | None = None,
     hessian: bool = False,
+    arithmetic: str = "reference",
     **kwargs: Any,
 ) -> OptimResult:
     """Minimise a function along the very path that R's optim takes.
@@ -112,6 +113,9 @@ def optim(
         trace and REPORT, which have R's defaults.
     hessian : bool, default=False
         Also estimate the Hessian at the result, by differences of the gradient.
+    arithmetic : {"reference", "openblas", "arm64"}, default="reference"
+        The build of R whose path to take. `fn` and `gr` are told it too if they have such a
+        keyword, as CostFunction and GradFunction do.
     **kwargs
         Passed on to `fn` and `gr`. As in R, the point goes to their first argument that no
         keyword names.
@@ -124,34 +128,22 @@ def optim(
     for name, bound in (("lower", lower), ("upper", upper)):
         if bound is not None and not np.isinf(inputs.as_vector(bound, name)).all():
             raise InputError(f'{name} is not ported: it needs R\'s method "L-BFGS-B"')
-    return optim_in(REFERENCE, par, fn, gr, method, control, hessian, kwargs)
-
-
-def optim_in(
-    arithmetic: Arithmetic,
-    par: Any,
-    fn: Callable[..., Any],
-    gr: Callable[..., Any] | None,
-    method: str,
-    control: Mapping[str, Any] | None,
-    hessian: bool = False,
-    kwargs: dict[str, Any] | None = None,
-) -> OptimResult:
-    """`optim`, along the path of an R with this arithmetic."""
+    build = builds.named(arithmetic)
     form = _Form(par)
     given = OptimCall.of(method, control, form.start, gr is not None)
     call, n = given.in_full(len(form.start), "par"), len(form.start)
     limits.check_memory(8 * n**2, "optim, which keeps a square matrix in par's length,")
-    cost, gradient = _bound(fn, kwargs, "fn"), None if gr is None else _bound(gr, kwargs, "gr")
+    cost = _bound(fn, kwargs, arithmetic, "fn")
+    gradient = None if gr is None else _bound(gr, kwargs, arithmetic, "gr")
     if method is _DEFAULT_METHOD and gr is not None:
         warnings.warn(
             "as in R, the default method is Nelder-Mead, which does not follow gr. For R's BFGS "
             'pass method="BFGS"; to silence this warning pass method="Nelder-Mead"',
-            stacklevel=3,
+            stacklevel=2,
         )
     if call.method is Method.NELDER_MEAD and n == 1 and given.control.get("warn.1d.NelderMead", 1):
         warnings.warn(
-            'Nelder-Mead is unreliable for one parameter; try method="BFGS"', stacklevel=3
+            'Nelder-Mead is unreliable for one parameter; try method="BFGS"', stacklevel=2
         )
 
     dressed = form.dressed
@@ -161,7 +153,7 @@ def optim_in(
         None if gradient is None else lambda x: form.as_gradient(gradient(dressed(x))),
     )
     with saturation_expected():
-        found = objective.minimise(arithmetic)
+        found = objective.minimise(build)
         if found.status is Status.START_NOT_FINITE:
             raise OptimError(f"{found.status.failure}: it gave {found.value}")
         if found.status.failure:
@@ -208,16 +200,19 @@ class _Form:
 
 
 def _bound(
-    function: Callable[..., Any], kwargs: dict[str, Any] | None, role: str
+    function: Callable[..., Any], kwargs: dict[str, Any], arithmetic: str, role: str
 ) -> Callable[[Floats], Any]:
     if not callable(function):
         raise InputError(f"{role} must be a function, not {function!r:.60}")
-    if not kwargs:
+    is_usual = arithmetic == builds.REFERENCE.name
+    if is_usual and not kwargs:
         return function
     try:
         parameters = list(inspect.signature(function).parameters.values())
     except ValueError:  # a builtin
         parameters = []
+    if not is_usual and any(map(_leaves_arithmetic_open, parameters)):
+        kwargs = {**kwargs, "arithmetic": arithmetic}
     if not parameters or parameters[0].name not in kwargs:
         return lambda x: function(x, **kwargs)
     for parameter in parameters:
@@ -226,6 +221,11 @@ def _bound(
             name = parameter.name
             return lambda x: function(**kwargs, **{name: x})
     raise InputError(f"every argument of {role} is named, so none is left for the parameters")
+
+
+def _leaves_arithmetic_open(parameter: inspect.Parameter) -> bool:
+    defaults = builds.REFERENCE.name, parameter.empty
+    return parameter.name == "arithmetic" and parameter.default in defaults
 
 
 def _as_value(value: Any) -> float:

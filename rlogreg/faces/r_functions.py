@@ -19,11 +19,14 @@ from rlogreg.model.optim_call import OptimCall
 from rlogreg.model.outcome import Outcome
 from rlogreg.model.warning import warning_text
 from rlogreg.numerics import cost_and_gradient, elementwise, prediction
+from rlogreg.numerics.arithmetic import builds
 from rlogreg.numerics.native.threads import Workers
 from rlogreg.rlang.spelling import spell_number
 
 
-def CostFunction(X: Any, y: Any, Theta: Any, Lambda: float) -> float:
+def CostFunction(
+    X: Any, y: Any, Theta: Any, Lambda: float, *, arithmetic: str = "reference"
+) -> float:
     """The regularised cost of logistic regression, with R's bits.
 
     J = mean(-y log(h) - (1 - y) log(1 - h)) + Lambda / (2m) * sum(Theta[1:]**2),
@@ -39,6 +42,8 @@ def CostFunction(X: Any, y: Any, Theta: Any, Lambda: float) -> float:
         The coefficients, intercept first.
     Lambda : float
         The penalty, 0 or more. The intercept is not penalised.
+    arithmetic : {"reference", "openblas", "arm64"}, default="reference"
+        The build of R whose bits to give. `rlogreg doctor` names that of yours.
 
     Returns
     -------
@@ -48,7 +53,7 @@ def CostFunction(X: Any, y: Any, Theta: Any, Lambda: float) -> float:
     """
     arguments = _checked(X, y, Theta, Lambda)
     try:
-        cost = cost_and_gradient.cost(*arguments)
+        cost = cost_and_gradient.cost(*arguments, builds.named(arithmetic))
     except cost_and_gradient.TargetOutsideRange:
         raise inputs.outside_range(arguments[1]) from None
     if not math.isfinite(cost) and not is_saturation_expected.get():
@@ -56,7 +61,9 @@ def CostFunction(X: Any, y: Any, Theta: Any, Lambda: float) -> float:
     return cost
 
 
-def GradFunction(X: Any, y: Any, Theta: Any, Lambda: float) -> Floats:
+def GradFunction(
+    X: Any, y: Any, Theta: Any, Lambda: float, *, arithmetic: str = "reference"
+) -> Floats:
     """The gradient of CostFunction with respect to Theta, with R's bits.
 
     Parameters
@@ -69,6 +76,8 @@ def GradFunction(X: Any, y: Any, Theta: Any, Lambda: float) -> Floats:
         The coefficients, intercept first.
     Lambda : float
         The penalty, 0 or more. The intercept is not penalised.
+    arithmetic : {"reference", "openblas", "arm64"}, default="reference"
+        The build of R whose bits to give. `rlogreg doctor` names that of yours.
 
     Returns
     -------
@@ -77,7 +86,7 @@ def GradFunction(X: Any, y: Any, Theta: Any, Lambda: float) -> Floats:
     """
     arguments = _checked(X, y, Theta, Lambda)
     try:
-        return cost_and_gradient.gradient(*arguments)
+        return cost_and_gradient.gradient(*arguments, builds.named(arithmetic))
     except cost_and_gradient.TargetOutsideRange:
         raise inputs.outside_range(arguments[1]) from None
 
@@ -93,6 +102,7 @@ def TrainLogisticReg(
     control: Mapping[str, Any] | None = None,
     start: Any = None,
     gradient: bool = True,
+    arithmetic: str = "reference",
 ) -> Floats:
     """Fit a logistic regression by minimising CostFunction.
 
@@ -117,6 +127,8 @@ def TrainLogisticReg(
         Its `par`: one value for all coefficients, or one for each. The default is zeros.
     gradient : bool, default=True
         False if that call passes no gradient, so that BFGS uses central differences.
+    arithmetic : {"reference", "openblas", "arm64"}, default="reference"
+        The build of R whose bits to give. `rlogreg doctor` names that of yours.
 
     Returns
     -------
@@ -124,8 +136,8 @@ def TrainLogisticReg(
         Theta, intercept first.
     """
     alignment.check_start_order(X, start)
-    call = OptimCall.of(method, control, start, gradient)
-    theta, outcome = training.train_one(X, y, Lambda, solver, call)
+    call, build = OptimCall.of(method, control, start, gradient), builds.named(arithmetic)
+    theta, outcome = training.train_one(X, y, Lambda, solver, call, build)
     announce([outcome], None, call, verbose)
     return theta
 
@@ -141,6 +153,7 @@ def OneVsAllFunction(
     control: Mapping[str, Any] | None = None,
     start: Any = None,
     gradient: bool = True,
+    arithmetic: str = "reference",
 ) -> OneVsAllFit:
     """Fit each class against the rest, as TrainLogisticReg does.
 
@@ -165,6 +178,8 @@ def OneVsAllFunction(
         Its `par`: one value for all coefficients, or one for each. The default is zeros.
     gradient : bool, default=True
         False if that call passes no gradient, so that BFGS uses central differences.
+    arithmetic : {"reference", "openblas", "arm64"}, default="reference"
+        The build of R whose bits to give. `rlogreg doctor` names that of yours.
 
     Returns
     -------
@@ -172,8 +187,8 @@ def OneVsAllFunction(
         R's `Predict` and `Theta`, with methods to predict, summarise and save.
     """
     alignment.check_start_order(X, start)
-    call = OptimCall.of(method, control, start, gradient)
-    model = training.train_one_vs_all(X, y, Lambda, solver, call=call)
+    call, build = OptimCall.of(method, control, start, gradient), builds.named(arithmetic)
+    model = training.train_one_vs_all(X, y, Lambda, solver, call=call, arithmetic=build)
     announce(model.outcomes or (), model.classes, call, verbose)
     return OneVsAllFit(model)
 

@@ -23,6 +23,7 @@ from rlogreg.model.analysis import coefficients, evaluation
 from rlogreg.model.fitted import Model, Training
 from rlogreg.model.labels import as_python, beside
 from rlogreg.model.outcome import Outcome, Stop
+from rlogreg.model.rounding import AS_REFERENCE
 
 
 class OneVsAllFit:
@@ -52,6 +53,11 @@ class OneVsAllFit:
     def features(self) -> list[str] | None:
         """The column names of X, if it had any."""
         return None if self.model.features is None else list(self.model.features)
+
+    @property
+    def arithmetic(self) -> str:
+        """The build of R whose bits the model gives, as the keyword `arithmetic` takes it."""
+        return self.model.rounding.arithmetic
 
     @cached_property
     def Theta(self) -> pd.DataFrame:
@@ -242,9 +248,10 @@ class OneVsAllFit:
     def __repr__(self) -> str:
         model = self.model
         Lambda = "unknown" if model.Lambda is None else f"{model.Lambda:g}"
+        build = "" if model.rounding == AS_REFERENCE else f", arithmetic {self.arithmetic!r}"
         lines = [
             f"OneVsAllFit: {len(model.classes)} classes, {model.feature_count} features, "
-            f"Lambda {Lambda}, solver {model.solver!r}",
+            f"Lambda {Lambda}, solver {model.solver!r}{build}",
             repr(self.Theta),
         ]
         if poor := sum(each.stop is not Stop.CONVERGED for each in model.outcomes or ()):
@@ -257,7 +264,9 @@ def _names(names: Any) -> pd.Index:
     return pd.Index(names, object, tupleize_cols=False)
 
 
-def load(path: str | PathLike[str], *, name: str | None = None) -> OneVsAllFit:
+def load(
+    path: str | PathLike[str], *, name: str | None = None, arithmetic: str | None = None
+) -> OneVsAllFit:
     """Read a saved model.
 
     Parameters
@@ -267,10 +276,13 @@ def load(path: str | PathLike[str], *, name: str | None = None) -> OneVsAllFit:
         result of its OneVsAllFunction, a theta with its intercept first, or the result of optim.
     name : str, optional
         Which object to load, if an `.RData` workspace holds several results.
+    arithmetic : str, optional
+        The build of R whose bits to predict, in place of the one that the file records. A file that
+        R wrote records none, and so has "reference".
 
     Returns
     -------
     OneVsAllFit
         The model, ready to predict.
     """
-    return OneVsAllFit(model_files.load(Path(path), name))
+    return OneVsAllFit(model_files.load(Path(path), name, arithmetic))

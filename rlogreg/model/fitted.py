@@ -15,6 +15,7 @@ from rlogreg.model import alignment, inputs, limits
 from rlogreg.model.optim_call import ORIGINAL, OptimCall
 from rlogreg.model.outcome import Outcome
 from rlogreg.model.recipe import NO_RECIPE, Recipe, check_no_infinity, spread_over
+from rlogreg.model.rounding import AS_REFERENCE, Rounding
 from rlogreg.model.solvers.table import Solver, solver_named
 from rlogreg.numerics import prediction
 from rlogreg.numerics.native.threads import Workers
@@ -57,6 +58,7 @@ class Model:
     """Shaped as theta, at Lambda 0. NaN where there is none."""
     rest: tuple[str, ...] = ()
     """How R spells the labels that the second class stands for, if a single fit had several."""
+    rounding: Rounding = AS_REFERENCE
 
     def without_X_and_y(self) -> Model:
         if self.training is None:
@@ -116,6 +118,7 @@ class Model:
             want_scores=want_scores,
             rank_by_score=self.fitted_by.ranks_by_score,
             is_binary=self.is_binary,
+            arithmetic=self.rounding.here(),
         )
         if not result.is_finite:
             inputs.check_finite(matrix, "X", alignment.column_names(X))

@@ -12,9 +12,11 @@ from rlogreg.model import alignment, inputs, labels, limits
 from rlogreg.model.fitted import Model, Training
 from rlogreg.model.optim_call import ORIGINAL, OptimCall
 from rlogreg.model.outcome import WITHOUT_MINIMUM, Outcome
+from rlogreg.model.rounding import Rounding
 from rlogreg.model.solvers.table import Solver, solver_named
 from rlogreg.model.solvers.task import Progress, Solution, Task
 from rlogreg.numerics import prediction
+from rlogreg.numerics.arithmetic.builds import REFERENCE, Arithmetic
 from rlogreg.numerics.native.threads import Workers
 from rlogreg.numerics.native.tiles import survey
 from rlogreg.numerics.optimum import uncertainty
@@ -23,13 +25,24 @@ from rlogreg.numerics.optimum.surface import Surface
 
 
 def train_one(
-    X: Any, y: Any, Lambda: Any, solver: str, call: OptimCall = ORIGINAL
+    X: Any,
+    y: Any,
+    Lambda: Any,
+    solver: str,
+    call: OptimCall = ORIGINAL,
+    arithmetic: Arithmetic = REFERENCE,
 ) -> tuple[Floats, Outcome]:
     matrix = inputs.as_matrix(X)
     target = inputs.as_target(y, len(matrix))
     alignment.check_row_order(X, y)
     task = Task(
-        matrix, alignment.column_names(X), lambda _: target, 1, inputs.as_lambda(Lambda), call
+        matrix,
+        alignment.column_names(X),
+        lambda _: target,
+        1,
+        inputs.as_lambda(Lambda),
+        call,
+        arithmetic=arithmetic,
     )
     solution = solver_named(solver).solve(task, Workers(), _unwatched)
     return solution.theta[0], solution.outcomes[0]
@@ -46,6 +59,7 @@ def train_one_vs_all(
     positive: Any = None,
     weights: Floats | None = None,
     keep_training: bool = True,
+    arithmetic: Arithmetic = REFERENCE,
 ) -> Model:
     """With a `positive` label, only that class is fitted."""
     matrix, features, Lambda = (
@@ -66,11 +80,17 @@ def train_one_vs_all(
     training, errors = None, None
     chosen, workers = solver_named(solver), Workers()
     task = class_task(matrix, features, codes, 1 if is_binary else len(classes), Lambda)
-    task = task._replace(call=call, weights=weights)
+    task = task._replace(call=call, weights=weights, arithmetic=arithmetic)
+    rounding = Rounding.of(arithmetic)
     theta, outcomes, tiles = solve_classes(task, chosen, workers, progress)
     if keep_training:
         fitted = prediction.predict(
-            matrix, theta, workers, rank_by_score=chosen.ranks_by_score, is_binary=is_binary
+            matrix,
+            theta,
+            workers,
+            rank_by_score=chosen.ranks_by_score,
+            is_binary=is_binary,
+            arithmetic=arithmetic,
         )
         kept_codes = None if tiles is None else codes
         training = Training(fitted.values, fitted.winners, inputs.row_index(X), kept_codes, tiles)
@@ -88,6 +108,7 @@ def train_one_vs_all(
         target=name if isinstance(name, str) and name else None,
         standard_errors=errors,
         rest=rest,
+        rounding=rounding,
     )
 
 

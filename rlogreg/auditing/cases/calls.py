@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from rlogreg.arrays import Floats
-from rlogreg.faces.optim import OptimResult, optim_in
+from rlogreg.faces.optim import OptimResult, optim
 from rlogreg.model.optim_call import ORIGINAL, OptimCall, Setting
 from rlogreg.numerics.arithmetic.builds import REFERENCE, Arithmetic
 from rlogreg.numerics.optimisers.call import RELTOL, Method
@@ -73,13 +73,13 @@ def minimise(
     arithmetic: Arithmetic = REFERENCE,
 ) -> OptimResult:
     """Make the call with the port's optim, for n coefficients and without printing."""
-    return optim_in(
-        arithmetic,
+    return optim(
         call.in_full(n, "theta").start,
         cost,
         gradient if call.gradient else None,
         method=call.method,
         control={**call.control, "trace": 0},
+        arithmetic=str(arithmetic),
     )
 
 

@@ -25,8 +25,9 @@ def run(
     drop: list[str],
     as_json: bool,
     reading: TableOptions,
+    arithmetic: str | None,
 ) -> None:
-    model, table = new_rows.open_both(model_path, data, reading)
+    model, table = new_rows.open_both(model_path, data, reading, arithmetic)
     purpose = "for the labels, which --target can name"
     if target is None and (design := model.recipe.design) is not None:
         used = [columns.find_column(table, name, purpose) for name in design.response_variables]

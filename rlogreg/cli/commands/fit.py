@@ -25,6 +25,7 @@ from rlogreg.model.optim_call import ORIGINAL, OptimCall
 from rlogreg.model.outcome import Stop
 from rlogreg.model.recipe import NO_RECIPE
 from rlogreg.model.warning import warning_text
+from rlogreg.numerics.arithmetic.builds import REFERENCE, Arithmetic
 from rlogreg.rlang.spelling import spell_number
 
 
@@ -40,6 +41,7 @@ def run(
     positive: str | None,
     out: Path | None,
     as_json: bool,
+    arithmetic: Arithmetic,
 ) -> None:
     inputs.as_lambda(Lambda)
     analysis.check()
@@ -47,10 +49,10 @@ def run(
         atomic.check_destination(out, [data])
         model_files.check_format(out)
         destinations.check_for_model(out)
-    prepared = analysis.prepare(opening.open_table(data, reading))
+    prepared = analysis.prepare(opening.open_table(data, reading), arithmetic)
     trace = contextlib.redirect_stdout(sys.stderr if as_json else sys.stdout)
     with trace, terminal.progress_bar("Fitting") as progress:
-        model = prepared.train(Lambda, solver, call, positive, progress)
+        model = prepared.train(Lambda, solver, call, positive, progress, arithmetic)
     dropped = "" if out is None else model_files.save(model, out)
     with terminal.progress_bar("Finding the optimum") as progress:
         far = distance.of_model(model, progress)
@@ -61,6 +63,8 @@ def run(
         _print_json(model, far, on_training)
     else:
         method = "" if call == ORIGINAL else f", method {call.method}"
+        if arithmetic != REFERENCE:
+            method += f", arithmetic {printable(model.rounding.arithmetic)}"
         print(
             f"{rows:,} rows, {model.feature_count:,} {'scaled ' * analysis.scale}features, "
             f"{len(model.classes)} classes, Lambda {Lambda:g}, solver {solver}{method}\n"

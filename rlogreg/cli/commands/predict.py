@@ -22,11 +22,12 @@ def run(
     keep: list[str],
     out: Path | None,
     reading: TableOptions,
+    arithmetic: str | None,
 ) -> None:
     if out is not None:
         atomic.check_destination(out, [model_path, data])
         destinations.check_for_predictions(out)
-    model, table = new_rows.open_both(model_path, data, reading)
+    model, table = new_rows.open_both(model_path, data, reading, arithmetic)
     kept = columns.kept_columns(table, keep)
     prediction = model.predict(new_rows.rows_for(model, table, features, drop, list(kept)))
     if incomplete := int((prediction.winners < 0).sum()):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from pathlib import Path
 
 from rlogreg.errors import InputError, option
@@ -9,6 +10,8 @@ from rlogreg.files import r_files
 from rlogreg.files.models import model_json, model_rds
 from rlogreg.files.tables.options import TableOptions
 from rlogreg.model.fitted import Model
+from rlogreg.model.rounding import Rounding
+from rlogreg.numerics.arithmetic import builds
 
 
 def check_format(path: Path) -> None:
@@ -39,7 +42,18 @@ def load_beside(path: Path, data: Path, reading: TableOptions) -> tuple[Model, T
     return load(path, reading.name), reading._replace(name=None)
 
 
-def load(path: Path, name: str | None = None) -> Model:
+def load(path: Path, name: str | None = None, arithmetic: str | None = None) -> Model:
+    """An `arithmetic` takes the place of the model's own."""
+    return in_arithmetic(_load(path, name), arithmetic)
+
+
+def in_arithmetic(model: Model, arithmetic: str | None) -> Model:
+    if arithmetic is None:
+        return model
+    return replace(model, rounding=Rounding.of(builds.named(arithmetic)))
+
+
+def _load(path: Path, name: str | None) -> Model:
     try:
         if r_files.is_r_file(path):
             return model_rds.load(path, name)

@@ -22,10 +22,12 @@ from rlogreg.model.inputs import as_lambda
 from rlogreg.model.optim_call import ORIGINAL, OptimCall
 from rlogreg.model.outcome import Outcome, Stop
 from rlogreg.model.recipe import Recipe
+from rlogreg.model.rounding import AS_REFERENCE, Rounding
 from rlogreg.model.solvers.table import solver_named
+from rlogreg.numerics.arithmetic import builds
 
 FORMAT = "rlogreg-model"
-VERSION = 2
+VERSION = 3
 _OPTIONAL = (
     "target",
     "standard_errors",
@@ -35,6 +37,8 @@ _OPTIONAL = (
     "formula",
     "centres",
     "scales",
+    "arithmetic",
+    "openblas",
 )
 _INFINITIES = (math.inf, -math.inf)
 
@@ -61,11 +65,12 @@ def describe(model: Model) -> dict[str, Any]:
         since_version_2["formula"] = recipe.design.to_json()
     if recipe.centres is not None and recipe.scales is not None:
         since_version_2.update(centres=recipe.centres.tolist(), scales=recipe.scales.tolist())
-    # A model that version 1 can hold is written as that, so that older releases can read it.
+    since_version_3 = {} if model.rounding == AS_REFERENCE else _rounding_to_json(model.rounding)
+    # The lowest version that can hold the model is written, so that older releases can read it.
     is_newer = since_version_2 or any(each.stop is Stop.UNPROVEN for each in outcomes)
     return {
         "format": FORMAT,
-        "version": VERSION if is_newer else 1,
+        "version": 3 if since_version_3 else 2 if is_newer else 1,
         "classes": classes,
         "features": model.features,
         "theta": model.theta.tolist(),
@@ -81,7 +86,17 @@ def describe(model: Model) -> dict[str, Any]:
         if errors is None
         else [list(map(finite_or_null, row)) for row in errors.tolist()],
         **since_version_2,
+        **since_version_3,
     }
+
+
+def _rounding_to_json(rounding: Rounding) -> dict[str, Any]:
+    """Never the library's path: a model from elsewhere must not choose what code is loaded."""
+    name, blas = rounding.wanted.name, rounding.wanted.blas
+    if blas is None:
+        return {"arithmetic": name}
+    library = {"kernels": blas.kernels, "threads": blas.threads, "version": rounding.blas_version}
+    return {"arithmetic": name, "openblas": library}
 
 
 def _call_to_json(call: OptimCall) -> dict[str, Any]:
@@ -138,6 +153,7 @@ def from_text(text: str | bytes) -> Model:
         _field(record, "target", _name, True),
         _field(record, "standard_errors", lambda rows: _errors(rows, fits, n), True),
         _field(record, "rest", lambda names: _each(names, len(names), _name), True) or (),
+        _field(record, "arithmetic", lambda name: _rounding(name, record), True) or AS_REFERENCE,
     )
 
 
@@ -146,6 +162,17 @@ def _is_first_of_two(label: Any, record: dict[str, Any]) -> bool:
     if label != first:
         raise ValueError
     return True
+
+
+def _rounding(name: Any, record: dict[str, Any]) -> Rounding:
+    if name in (builds.REFERENCE.name, builds.ARM64.name):
+        return Rounding(name)
+    stored = record["openblas"]
+    kernels, threads, version = stored["kernels"], _typed(stored["threads"], int), stored["version"]
+    is_plain = _name(kernels).isidentifier() and _name(version).isprintable()
+    if name != builds.OPENBLAS.name or not is_plain:
+        raise ValueError
+    return Rounding(str(builds.named(f"{name}:kernels={kernels},threads={threads}")), version)
 
 
 def _call(stored: Any) -> OptimCall:

@@ -16,6 +16,7 @@ from rlogreg.files.models import model_json
 from rlogreg.model import labels
 from rlogreg.model.fitted import Model, Training
 from rlogreg.model.optim_call import ORIGINAL
+from rlogreg.model.rounding import AS_REFERENCE
 from rlogreg.model.solvers.table import R
 from rlogreg.rlang import conversion
 from rlogreg.rlang.values import NULL, RValue, characters
@@ -40,7 +41,7 @@ def save(model: Model, path: Path) -> str:
     theta = conversion.from_python(model.theta)
     theta.attributes["dimnames"] = RValue("list", [characters(names), NULL], {})
     result = conversion.from_python({"Predict": predict, "Theta": theta})
-    is_bare = model.recipe.is_empty
+    is_bare = model.recipe.is_empty and model.rounding == AS_REFERENCE
     r_files.write_rds(result if is_bare else _with_description(result, model), path)
 
     dropped = {
@@ -64,7 +65,7 @@ def save(model: Model, path: Path) -> str:
 
 
 def _with_description(value: RValue, model: Model) -> RValue:
-    """Without its formula, scaling and labels, such a model would misread raw rows in silence."""
+    """Without its formula, scaling, labels or arithmetic, it would predict otherwise in silence."""
     value.attributes[_DESCRIPTION] = characters([json.dumps(model_json.describe(model))])
     return value
 

@@ -9,6 +9,7 @@ from rlogreg.errors import InputError, option
 from rlogreg.files.tables import columns
 from rlogreg.files.tables.opening import Table
 from rlogreg.model.analysis import preparing
+from rlogreg.numerics.arithmetic.builds import REFERENCE, Arithmetic
 
 
 class Analysis(NamedTuple):
@@ -26,13 +27,13 @@ class Analysis(NamedTuple):
                 f"a formula names its columns; leave out {option('features')} and {option('drop')}"
             )
 
-    def prepare(self, table: Table) -> preparing.Prepared:
+    def prepare(self, table: Table, arithmetic: Arithmetic = REFERENCE) -> preparing.Prepared:
         self.check()
         if self.target is not None:
             X, y = columns.split_table(table, self.target, self.features, self.drop)
             prepared = preparing.Prepared(X, y)
         else:
-            prepared = preparing.by_formula(str(self.formula), table.frame)
+            prepared = preparing.by_formula(str(self.formula), table.frame, arithmetic)
             assert prepared.recipe.design is not None
             columns.check_for_formula(table, prepared.recipe.design)
-        return prepared.scaled() if self.scale else prepared
+        return prepared.scaled(arithmetic) if self.scale else prepared

@@ -14,6 +14,7 @@ from rlogreg.model.fitted import Model
 from rlogreg.model.optim_call import OptimCall
 from rlogreg.model.recipe import NO_RECIPE, Recipe, check_no_infinity
 from rlogreg.model.solvers.task import Progress
+from rlogreg.numerics.arithmetic.builds import REFERENCE, Arithmetic
 from rlogreg.rlang.scaling import centres_and_scales
 
 
@@ -22,10 +23,10 @@ class Prepared(NamedTuple):
     y: pd.Series
     recipe: Recipe = NO_RECIPE
 
-    def scaled(self) -> Prepared:
+    def scaled(self, arithmetic: Arithmetic = REFERENCE) -> Prepared:
         """As scale(X) on the rows that are fitted."""
         matrix = inputs.as_matrix(self.X)
-        centres, scales = centres_and_scales(matrix)
+        centres, scales = centres_and_scales(matrix, arithmetic=arithmetic)
         if len(unscalable := self.X.columns[~((scales > 0) & np.isfinite(scales))]):
             raise InputError(
                 f"{listing(unscalable)} cannot be scaled, being constant or too large. Leave it "
@@ -42,14 +43,22 @@ class Prepared(NamedTuple):
         call: OptimCall,
         positive: Any,
         progress: Progress | None = None,
+        arithmetic: Arithmetic = REFERENCE,
     ) -> Model:
         model = training.train_one_vs_all(
-            self.X, self.y, Lambda, solver, progress, call=call, positive=positive
+            self.X,
+            self.y,
+            Lambda,
+            solver,
+            progress,
+            call=call,
+            positive=positive,
+            arithmetic=arithmetic,
         )
         return replace(model, recipe=self.recipe)
 
 
-def by_formula(formula: str, data: Any) -> Prepared:
+def by_formula(formula: str, data: Any, arithmetic: Arithmetic = REFERENCE) -> Prepared:
     """As model.matrix(formula, data)[, -1], and the response of its rows."""
     from rlogreg.rlang.formulas.design import Design
     from rlogreg.rlang.formulas.vectors import as_frame
