@@ -98,10 +98,11 @@ def divide(a: Extended, b: Extended, bits: int) -> Extended:
         digit = int(low_word(rest >> 60) * per_unit)
         rest = (rest << _DIGIT) - divisor * digit
         quotient, e = (quotient << _DIGIT) + digit, e - _DIGIT
-    while rest < 0:
-        quotient, rest = quotient - 1, rest + divisor
-    while not rest < divisor:
-        quotient, rest = quotient + 1, rest - divisor
+    for _ in range(2):  # LLVM may turn `while` into a 128-bit division, which it cannot link
+        if rest < 0:
+            quotient, rest = quotient - 1, rest + divisor
+        elif not rest < divisor:
+            quotient, rest = quotient + 1, rest - divisor
     return _rounded(_marked(quotient, rest == 0), e - b[1], bits)
 
 
