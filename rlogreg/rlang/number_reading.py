@@ -19,6 +19,8 @@ _LOWER_CASE = 0x20
 _ROOM_FOR_A_DIGIT = 2**63 // 16 - 1
 _POWERS_OF_FIVE = np.array([5**k for k in range(28)])
 _LARGEST_EXPONENT = 99_999
+_STEPWISE_BELOW, _RECIPROCAL_BELOW = -300, -307  # exponents of ten
+_ZERO_BELOW = -1023  # an exponent of two, whatever the digits
 
 
 def _packed(word: bytes) -> np.uint64:
@@ -53,22 +55,30 @@ def _word(text: Input, at: int, end: int, case_bit: int) -> np.uint64:
 @routine
 def _power_of_ten(exponent: int, bits: int) -> long_double.Extended:
     """By repeated squaring, which rounds nothing while the power is small."""
-    if exponent < len(_POWERS_OF_FIVE):
+    if 0 <= exponent < len(_POWERS_OF_FIVE):
         return long_double.exactly(wide(_POWERS_OF_FIVE[exponent]), exponent)
     square, power = long_double.from_double(10.0), long_double.from_double(1.0)
-    while exponent:
-        if exponent & 1:
+    left = abs(exponent)
+    while left:
+        if left & 1 and exponent < 0:
+            power = long_double.divide(power, square, bits)
+        elif left & 1:
             power = long_double.multiply(power, square, bits)
-        exponent >>= 1
+        left >>= 1
         square = long_double.multiply(square, square, bits)
     return power
 
 
 @inlined
-def _scaled(value: long_double.Extended, exponent: int, bits: int) -> float:
-    """value * 10**exponent."""
-    power = _power_of_ten(abs(exponent), bits)
-    if exponent < 0:
+def _scaled(value: long_double.Extended, digits: int, exponent: int, bits: int) -> float:
+    """value * 10**exponent, for a value that was written with so many digits."""
+    if exponent + digits < _STEPWISE_BELOW:
+        for _ in range(digits):
+            value = long_double.divide(value, long_double.from_double(10.0), bits)
+        exponent += digits
+    is_divided = _RECIPROCAL_BELOW <= exponent < 0
+    power = _power_of_ten(-exponent if is_divided else exponent, bits)
+    if is_divided:
         return long_double.to_double(long_double.divide(value, power, bits))
     return long_double.to_double(long_double.multiply(value, power, bits))
 
@@ -119,9 +129,11 @@ def _unsigned(text: Input, at: int, end: int, mark: int, bits: int) -> tuple[flo
         exponent = -exponent if sign == _MINUS else exponent
     if not is_long:
         value = long_double.exactly(wide(word), integer(0))
+    if is_hex and exponent < _ZERO_BELOW:
+        return 0.0, DOUBLE
     if is_hex:
         return long_double.to_double((value[0], value[1] + exponent - 4 * decimals)), DOUBLE
-    return _scaled(value, exponent - decimals, bits), DOUBLE
+    return _scaled(value, digits, exponent - decimals, bits), DOUBLE
 
 
 @Kernel

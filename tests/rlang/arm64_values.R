@@ -39,11 +39,25 @@ some <- function(range) sample(range, n, TRUE)
 decimals <- c(
   "-23.710229", sprintf("%.6f", 100 * runif(n)),
   paste0(digits(some(1:30)), ".", digits(some(1:50))),
-  paste0("0.", digits(some(1:20)), "e", some(-250:310)),
+  paste0("0.", digits(some(1:20)), "e", some(-330:310)),
+  paste0(digits(some(1:300)), "e", some(-420:-290)),
+  paste0("0x", digits(some(1:9)), ".", digits(some(1:13)), "p", some(-1080:-1000)),
   paste0("0x1.", digits(some(13), c(0:9, "a", "f")), "8", strrep(0, some(0:20)), "1p", some(-50:50))
 )
 writeLines(c("x", decimals), "decimals.csv")
 record("read.csv", read.csv("decimals.csv")$x)
+
+# R takes other steps for tiny numbers, which 113 bits show only next to a tie between two doubles.
+writeLines(c(
+  "x",
+  "1213604908147075145304534966088858446597e-325",
+  "121363936289261325398778575475375511233e-326",
+  "7501378507726649921700251130809814852855264e-349",
+  "12255605965604454357104237934887663898727089e-345",
+  "661002623804127688964666119074310020530637004e-360",
+  "167167111270385768222142051066962701340e-358"
+), "tiny.csv")
+record("tiny ties", read.csv("tiny.csv")$x)
 
 # These lie next to a tie in the 15th digit. Powers of ten up to 10^22 are exact.
 whole <- 100 * (1e13 + floor(8e13 * runif(n))) + some(c(5, 95))

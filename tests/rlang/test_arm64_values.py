@@ -59,6 +59,7 @@ def from_files(folder, arithmetic):
         return model_matrix(formula, data, arithmetic=arithmetic)
 
     yield "read.csv", read("decimals.csv")["x"]
+    yield "tiny ties", read("tiny.csv")["x"]
     yield "ASCII readRDS", read("ascii.rds")["x"]
     doubles = read("doubles.rds")
     x = doubles["x"]
