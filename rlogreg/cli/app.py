@@ -128,12 +128,11 @@ def fit(
     from rlogreg.cli.commands.fit import run
     from rlogreg.files.tables.analysis import Analysis
     from rlogreg.model.optim_call import OptimCall
-    from rlogreg.numerics.arithmetic.builds import named
 
-    reading = TableOptions(decimal, header, encoding, name)
+    reading = TableOptions(decimal, header, encoding, name, arithmetic)
     analysis = Analysis(target, features or [], drop or [], formula, scale)
     call = OptimCall.of(**optim_keywords(method, control, start, no_gradient))
-    run(data, reading, analysis, Lambda, solver, call, positive, out, as_json, named(arithmetic))
+    run(data, reading, analysis, Lambda, solver, call, positive, out, as_json)
 
 
 @app.command(cls=TakesColumns)

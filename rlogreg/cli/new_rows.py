@@ -19,7 +19,7 @@ def open_both(
 ) -> tuple[Model, opening.Table]:
     model, reading = model_files.load_beside(model_path, data, reading)
     model = model_files.in_arithmetic(model, arithmetic)
-    return model, opening.open_table(data, reading)
+    return model, opening.open_table(data, reading._replace(arithmetic=model.rounding.arithmetic))
 
 
 def rows_for(

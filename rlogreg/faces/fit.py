@@ -74,5 +74,5 @@ def fit(
     alignment.check_start_order(prepared.X, start)
     prepared = prepared.scaled(build) if scale else prepared
     model = prepared.train(Lambda, solver, call, positive, arithmetic=build)
-    announce(model.outcomes or (), model.classes, call, verbose)
+    announce(model.outcomes or (), model.classes, call, build, verbose)
     return OneVsAllFit(model)

@@ -138,7 +138,7 @@ def TrainLogisticReg(
     alignment.check_start_order(X, start)
     call, build = OptimCall.of(method, control, start, gradient), builds.named(arithmetic)
     theta, outcome = training.train_one(X, y, Lambda, solver, call, build)
-    announce([outcome], None, call, verbose)
+    announce([outcome], None, call, build, verbose)
     return theta
 
 
@@ -189,18 +189,24 @@ def OneVsAllFunction(
     alignment.check_start_order(X, start)
     call, build = OptimCall.of(method, control, start, gradient), builds.named(arithmetic)
     model = training.train_one_vs_all(X, y, Lambda, solver, call=call, arithmetic=build)
-    announce(model.outcomes or (), model.classes, call, verbose)
+    announce(model.outcomes or (), model.classes, call, build, verbose)
     return OneVsAllFit(model)
 
 
-def j_line(cost: float) -> str:
-    return f'[1] "J {spell_number(cost)}"'
+def j_line(cost: float, arithmetic: builds.Arithmetic = builds.REFERENCE) -> str:
+    return f'[1] "J {spell_number(cost, arithmetic=arithmetic)}"'
 
 
-def announce(outcomes: Sequence[Outcome], classes: Any, call: OptimCall, verbose: bool) -> None:
+def announce(
+    outcomes: Sequence[Outcome],
+    classes: Any,
+    call: OptimCall,
+    arithmetic: builds.Arithmetic,
+    verbose: bool,
+) -> None:
     watching.note(outcomes)
     if verbose:
-        print("\n".join(j_line(outcome.cost) for outcome in outcomes))
+        print("\n".join(j_line(outcome.cost, arithmetic) for outcome in outcomes))
     if text := warning_text(outcomes, classes, call):
         warnings.warn(text, ConvergenceWarning, stacklevel=3)
 

@@ -95,7 +95,7 @@ class Model:
             isinstance(X, Mapping) and not any(map(np.ndim, X.values()))
         ):
             X = {name: [value] for name, value in X.items()}
-        matrix, kept = design.apply(X)
+        matrix, kept = design.apply(X, self.rounding.wanted)
         check_no_infinity(matrix, design.columns, kept)
         found = self._predict(matrix, want_scores)
         return found._replace(

@@ -117,6 +117,8 @@ def _take_part(
 def _evaluate(
     X: Floats, y: Floats, theta: Floats, Lambda: float, gradient: Floats, arithmetic: Arithmetic
 ) -> float:
+    if arithmetic.blas and not np.isfinite(X).all():
+        arithmetic = REFERENCE  # R keeps such values from its BLAS, and adds in order
     rows, columns = X.shape
     block = block_rows(rows, columns)
     how = Multiplier(arithmetic, X, columns, is_for_gradient=len(gradient) > 0).new_products()

@@ -31,7 +31,8 @@ def run(
     purpose = "for the labels, which --target can name"
     if target is None and (design := model.recipe.design) is not None:
         used = [columns.find_column(table, name, purpose) for name in design.response_variables]
-        y = design.response(table.frame[used].set_axis(list(design.response_variables), axis=1))
+        variables = table.frame[used].set_axis(list(design.response_variables), axis=1)
+        y = design.response(variables, model.rounding.wanted)
     elif (target := target or model.target) is not None:
         used = [columns.find_column(table, target, purpose)]
         y = table.frame[used[0]]

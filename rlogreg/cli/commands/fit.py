@@ -25,7 +25,7 @@ from rlogreg.model.optim_call import ORIGINAL, OptimCall
 from rlogreg.model.outcome import Stop
 from rlogreg.model.recipe import NO_RECIPE
 from rlogreg.model.warning import warning_text
-from rlogreg.numerics.arithmetic.builds import REFERENCE, Arithmetic
+from rlogreg.numerics.arithmetic import builds
 from rlogreg.rlang.spelling import spell_number
 
 
@@ -41,10 +41,10 @@ def run(
     positive: str | None,
     out: Path | None,
     as_json: bool,
-    arithmetic: Arithmetic,
 ) -> None:
     inputs.as_lambda(Lambda)
     analysis.check()
+    arithmetic = builds.named(reading.arithmetic)
     if out is not None:
         atomic.check_destination(out, [data])
         model_files.check_format(out)
@@ -63,7 +63,7 @@ def run(
         _print_json(model, far, on_training)
     else:
         method = "" if call == ORIGINAL else f", method {call.method}"
-        if arithmetic != REFERENCE:
+        if arithmetic != builds.REFERENCE:
             method += f", arithmetic {printable(model.rounding.arithmetic)}"
         print(
             f"{rows:,} rows, {model.feature_count:,} {'scaled ' * analysis.scale}features, "
@@ -131,7 +131,7 @@ def _print_convergence(model: Model, far: distance.Distance, rows: int) -> None:
     table = [
         [
             name,
-            spell_number(fit.cost),
+            spell_number(fit.cost, arithmetic=model.rounding.wanted),
             fit.cost_calls,
             "NA" if fit.gradient_calls is None else fit.gradient_calls,
             fit.stop,

@@ -140,6 +140,8 @@ def from_text(text: str | bytes) -> Model:
     theta = _field(record, "theta", lambda rows: _theta(rows, fits))
     n = theta.shape[1]
     features = _field(record, "features", lambda names: _each(names, n - 1, _name), True)
+    rounding = _field(record, "arithmetic", lambda name: _rounding(name, record), True)
+    rounding = rounding or AS_REFERENCE
     return Model(
         classes,
         features,
@@ -149,11 +151,11 @@ def from_text(text: str | bytes) -> Model:
         _field(record, "fits", lambda items: _each(items, fits, _outcome), True),
         None,
         _field(record, "optim", _call, True) or ORIGINAL,
-        _recipe(record, features, n - 1),
+        _recipe(record, features, n - 1, rounding),
         _field(record, "target", _name, True),
         _field(record, "standard_errors", lambda rows: _errors(rows, fits, n), True),
         _field(record, "rest", lambda names: _each(names, len(names), _name), True) or (),
-        _field(record, "arithmetic", lambda name: _rounding(name, record), True) or AS_REFERENCE,
+        rounding,
     )
 
 
@@ -183,12 +185,14 @@ def _call(stored: Any) -> OptimCall:
     return OptimCall.of(stored["method"], control, stored["start"], stored["gradient"])
 
 
-def _recipe(record: dict[str, Any], features: tuple[str, ...] | None, count: int) -> Recipe:
+def _recipe(
+    record: dict[str, Any], features: tuple[str, ...] | None, count: int, rounding: Rounding
+) -> Recipe:
     design = centres = scales = None
     if record["formula"] is not None:
         from rlogreg.rlang.formulas.design import Design
 
-        design = Design.from_json(record["formula"])
+        design = Design.from_json(record["formula"], rounding.wanted)
         if design.columns != features or design.response_name is None:
             raise InputError("it is damaged: its formula does not give its features and labels")
     if record["centres"] is not None or record["scales"] is not None:

@@ -57,7 +57,7 @@ def labels_in(model: Model, data: Any, target: Any) -> Any:
     if target is not None and not isinstance(target, str):
         return target
     if target is None and model.recipe.design is not None:
-        return model.recipe.design.response(data)
+        return model.recipe.design.response(data, model.rounding.wanted)
     name, columns = target or model.target, alignment.column_names(data) or ()
     if name not in columns:
         lack = "the model does not know their column" if name is None else f"no column is {name!r}"

@@ -64,7 +64,7 @@ def by_formula(formula: str, data: Any, arithmetic: Arithmetic = REFERENCE) -> P
     from rlogreg.rlang.formulas.vectors import as_frame
 
     frame = as_frame(data)
-    design, X, y, kept = Design.learn(formula, frame)
+    design, X, y, kept = Design.learn(formula, frame, arithmetic)
     if y is None:
         raise InputError(f'the formula needs the labels on its left, as in "y {formula[:60]}"')
     if not design.has_intercept:
