@@ -8,7 +8,7 @@ demo: .env-demo/ready
 	@.env-demo/bin/rlogreg demo
 
 test: .env-test/ready
-	.ci/with-r $(TOOLS)/python -m pytest $(TESTS)
+	.ci/with-r .ci/with-openblas $(TOOLS)/python -m pytest $(TESTS)
 
 lint: .env-test/ready
 	$(TOOLS)/ruff check .
@@ -17,7 +17,7 @@ lint: .env-test/ready
 	$(TOOLS)/lint-imports
 
 bench: .env-bench/ready
-	.ci/with-r .env-bench/bin/python -m benchmarks $(BENCH)
+	.ci/with-r .ci/with-openblas .env-bench/bin/python -m benchmarks $(BENCH)
 
 report: .env-test/ready
 	.ci/with-r $(TOOLS)/rlogreg audit --examples 18000 --public-data --out parity_reports

@@ -1,4 +1,6 @@
 import functools
+import os
+import platform
 
 import numpy as np
 import pytest
@@ -28,7 +30,7 @@ def pytest_report_header():
 
 def pytest_collection_modifyitems(items):
     for item in items:
-        if {"r", "r_side"} & set(item.fixturenames):
+        if {"r", "r_side", "on_openblas"} & set(item.fixturenames):
             item.add_marker(pytest.mark.r)
 
 
@@ -44,6 +46,21 @@ def r():
     """A plain R with the script under test."""
     with RSession(choose_script()) as session:
         yield session
+
+
+@pytest.fixture(scope="session")
+def on_openblas():
+    """Gives the environment in which R multiplies with OpenBLAS, by its kernels and threads."""
+    if (platform.system(), platform.machine()) != ("Linux", "x86_64"):
+        pytest.skip("OpenBLAS is matched on x86-64 Linux only")
+    library = os.environ.get("RLOGREG_TEST_OPENBLAS")
+    assert library, "RLOGREG_TEST_OPENBLAS must name a libopenblas.so, as `make test` arranges"
+
+    def environment(kernels, threads):
+        chosen = {"OPENBLAS_CORETYPE": kernels, "OPENBLAS_NUM_THREADS": str(threads)}
+        return {**os.environ, **chosen, "LD_PRELOAD": library}
+
+    return environment
 
 
 @pytest.fixture(scope="session")
