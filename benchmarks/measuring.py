@@ -86,6 +86,10 @@ def measured(work: Callable[[], Any]) -> tuple[Timing, Any]:
 
 @functools.cache
 def r() -> RSession:
+    return new_r()
+
+
+def new_r() -> RSession:
     """The script with no harness around it, and a timer that works as `timed` does."""
     session = RSession(choose_script(), timeout=3600)
     session.eval(f"""timed <- function(work) {{
@@ -102,11 +106,12 @@ def r() -> RSession:
     return session
 
 
-def timed_in_r(code: str, **variables: Any) -> tuple[float, Any]:
+def timed_in_r(code: str, session: RSession | None = None, **variables: Any) -> tuple[float, Any]:
     """Timed inside R, so without the cost of moving data there."""
+    session = session or r()
     for name, value in variables.items():
-        r().assign(name, value)
-    seconds, result = r().eval(f"timed(function() {{ {code} }})")
+        session.assign(name, value)
+    seconds, result = session.eval(f"timed(function() {{ {code} }})")
     return seconds, result
 
 
