@@ -12,7 +12,7 @@ from rlogreg.numerics.arithmetic.builds import REFERENCE, Arithmetic
 from rlogreg.numerics.arithmetic.products import Multiplier, Products
 from rlogreg.numerics.native import relay
 from rlogreg.numerics.native.compiling import Kernel, inlined, integer, merged
-from rlogreg.numerics.native.simd import LANES
+from rlogreg.numerics.native.instructions.simd import LANES
 from rlogreg.numerics.native.threads import Workers
 from rlogreg.numerics.native.tiles import block_rows, pack
 

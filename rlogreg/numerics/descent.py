@@ -8,7 +8,7 @@ from rlogreg.arrays import Floats, Input
 from rlogreg.numerics.arithmetic import products, r_arithmetic
 from rlogreg.numerics.elementwise import loss_sum
 from rlogreg.numerics.native.compiling import Kernel, boolean, integer
-from rlogreg.numerics.native.simd import LANES
+from rlogreg.numerics.native.instructions.simd import LANES
 from rlogreg.numerics.native.tiles import aligned, block_rows, pack, padded
 
 _CELLS_PER_CALL = 50_000_000  # Ctrl-C is seen between calls

@@ -13,7 +13,7 @@ from rlogreg.numerics.arithmetic import products, r_arithmetic
 from rlogreg.numerics.arithmetic.builds import REFERENCE, Arithmetic
 from rlogreg.numerics.native import openblas
 from rlogreg.numerics.native.compiling import Kernel
-from rlogreg.numerics.native.simd import LANES
+from rlogreg.numerics.native.instructions.simd import LANES
 from rlogreg.numerics.native.threads import Workers
 from rlogreg.numerics.native.tiles import aligned, block_rows, pack
 

@@ -9,7 +9,7 @@ import numpy as np
 from rlogreg.arrays import Floats, Input
 from rlogreg.numerics.arithmetic import long_double
 from rlogreg.numerics.native.compiling import Kernel, inlined, integer, routine
-from rlogreg.numerics.native.wide import wide
+from rlogreg.numerics.native.instructions.wide import wide
 
 # Ordered, so that a column's kind is the largest of its cells'.
 BLANK, INTEGER, DOUBLE, TEXT = range(4)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from rlogreg.numerics import cost_and_gradient, prediction
 from rlogreg.numerics.native import threads, tiles
-from rlogreg.numerics.native.simd import LANES
+from rlogreg.numerics.native.instructions.simd import LANES
 from rlogreg.numerics.r_fit import r_fits, workspace
 
 LANE_COUNTS = (4, 8)

@@ -17,7 +17,7 @@ from rlogreg.model.solvers.task import Progress, Solution, Task, is_one_class, s
 from rlogreg.numerics import cost_and_gradient, prediction
 from rlogreg.numerics.arithmetic.products import Multiplier
 from rlogreg.numerics.native import tiles
-from rlogreg.numerics.native.simd import LANES
+from rlogreg.numerics.native.instructions.simd import LANES
 from rlogreg.numerics.native.threads import Workers
 from rlogreg.numerics.optimisers.call import Call
 from rlogreg.numerics.optimisers.result import Result, Status

@@ -13,7 +13,7 @@ import numpy as np
 from rlogreg.arrays import Floats
 from rlogreg.numerics.arithmetic.fusing import fused
 from rlogreg.numerics.native.compiling import inlined, integer, routine
-from rlogreg.numerics.native.simd import (
+from rlogreg.numerics.native.instructions.simd import (
     LANES,
     Lanes,
     add_to_exponent,

@@ -7,7 +7,13 @@ Boldo and Melquiond, Emulation of FMA and correctly rounded sums, IEEE Transacti
 from __future__ import annotations
 
 from rlogreg.numerics.native.compiling import inlined
-from rlogreg.numerics.native.simd import FUSES, Lanes, multiply_add, rounded_to_odd, spread
+from rlogreg.numerics.native.instructions.simd import (
+    FUSES,
+    Lanes,
+    multiply_add,
+    rounded_to_odd,
+    spread,
+)
 
 _SPLITTER = 2.0**27 + 1
 

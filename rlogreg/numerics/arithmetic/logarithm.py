@@ -10,7 +10,7 @@ from __future__ import annotations
 import math
 
 from rlogreg.numerics.native.compiling import inlined
-from rlogreg.numerics.native.simd import (
+from rlogreg.numerics.native.instructions.simd import (
     FUSES,
     Lanes,
     binade,

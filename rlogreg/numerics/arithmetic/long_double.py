@@ -13,8 +13,14 @@ import numpy as np
 
 from rlogreg.arrays import Floats
 from rlogreg.numerics.native.compiling import inlined, integer, routine
-from rlogreg.numerics.native.intrinsics import bits_of, double_of
-from rlogreg.numerics.native.wide import Wide, bit_length, low_word, shifted_product, wide
+from rlogreg.numerics.native.instructions.intrinsics import bits_of, double_of
+from rlogreg.numerics.native.instructions.wide import (
+    Wide,
+    bit_length,
+    low_word,
+    shifted_product,
+    wide,
+)
 
 Extended: TypeAlias = tuple[Wide, int]
 

@@ -12,7 +12,7 @@ from rlogreg.arrays import Floats, Input
 from rlogreg.numerics.arithmetic import long_double
 from rlogreg.numerics.arithmetic.long_double import ZERO_EXPONENT, Extended
 from rlogreg.numerics.native.compiling import inlined, routine
-from rlogreg.numerics.native.wide import low_word, wide
+from rlogreg.numerics.native.instructions.wide import low_word, wide
 
 STATE = np.dtype([("upper", "i8"), ("lower", "i8"), ("exponent", "i8"), ("not_finite", "f8")])
 """A record that holds a sum so far. All zeros are the empty sum."""

@@ -16,8 +16,8 @@ from rlogreg.errors import InputError
 from rlogreg.numerics.arithmetic.builds import Arithmetic
 from rlogreg.numerics.native import openblas
 from rlogreg.numerics.native.compiling import inlined, routine
-from rlogreg.numerics.native.intrinsics import call_dgemv, product_plus
-from rlogreg.numerics.native.simd import (
+from rlogreg.numerics.native.instructions.intrinsics import call_dgemv, product_plus
+from rlogreg.numerics.native.instructions.simd import (
     LANES,
     load,
     load_transposed,

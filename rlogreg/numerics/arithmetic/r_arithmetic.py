@@ -13,8 +13,8 @@ from rlogreg.numerics.arithmetic import long_sum
 from rlogreg.numerics.arithmetic.exponential import exp_of_negated
 from rlogreg.numerics.arithmetic.logarithm import log_with_margin
 from rlogreg.numerics.native.compiling import inlined, routine
-from rlogreg.numerics.native.intrinsics import c_log, leading_zeros
-from rlogreg.numerics.native.simd import (
+from rlogreg.numerics.native.instructions.intrinsics import c_log, leading_zeros
+from rlogreg.numerics.native.instructions.simd import (
     LANES,
     if_greater,
     lanes_not_below,

@@ -7,7 +7,7 @@ import math
 from rlogreg.numerics.arithmetic.exponential import ROUNDER
 from rlogreg.numerics.arithmetic.logarithm import LN2_HIGH, LN2_LOW
 from rlogreg.numerics.native.compiling import inlined
-from rlogreg.numerics.native.simd import Lanes, add_to_exponent, multiply_add, spread
+from rlogreg.numerics.native.instructions.simd import Lanes, add_to_exponent, multiply_add, spread
 
 _LOG2_E = 1 / math.log(2)
 _ODD_TERMS = tuple(1 / math.factorial(power) for power in range(13, 2, -2))

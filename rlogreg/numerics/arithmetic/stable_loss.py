@@ -10,7 +10,7 @@ import math
 from rlogreg.arrays import Floats, Input
 from rlogreg.numerics.arithmetic.rough_exponential import nearly_exp
 from rlogreg.numerics.native.compiling import inlined, routine
-from rlogreg.numerics.native.simd import (
+from rlogreg.numerics.native.instructions.simd import (
     LANES,
     if_greater,
     lane,

@@ -14,7 +14,12 @@ import numpy as np
 
 from rlogreg.arrays import Integers
 from rlogreg.numerics.native.compiling import inlined, merged
-from rlogreg.numerics.native.intrinsics import acquire, exchange_if_equal, release, yield_processor
+from rlogreg.numerics.native.instructions.intrinsics import (
+    acquire,
+    exchange_if_equal,
+    release,
+    yield_processor,
+)
 
 # The counters only ever rise, so a slow thread cannot mistake one pass for the next.
 _CLAIMED, _OFFERED, _FINISHED, _OPEN = range(4)

@@ -12,7 +12,7 @@ import numpy as np
 
 from rlogreg.arrays import Floats, Input
 from rlogreg.numerics.native.compiling import Kernel, routine
-from rlogreg.numerics.native.simd import (
+from rlogreg.numerics.native.instructions.simd import (
     LANES,
     if_greater,
     lane,

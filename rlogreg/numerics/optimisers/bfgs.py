@@ -17,7 +17,7 @@ import numpy as np
 
 from rlogreg.arrays import Floats
 from rlogreg.numerics.native.compiling import routine
-from rlogreg.numerics.native.intrinsics import product_plus
+from rlogreg.numerics.native.instructions.intrinsics import product_plus
 from rlogreg.numerics.optimisers.result import Ending, Status
 
 _SUFFICIENT_FALL = 1e-4

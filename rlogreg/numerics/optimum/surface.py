@@ -19,7 +19,7 @@ from rlogreg.numerics.arithmetic import products
 from rlogreg.numerics.arithmetic.stable_loss import decay_from_scores, stable_loss, weighted_loss
 from rlogreg.numerics.native import blas
 from rlogreg.numerics.native.compiling import Kernel, boolean, inlined, routine
-from rlogreg.numerics.native.simd import (
+from rlogreg.numerics.native.instructions.simd import (
     LANES,
     Lanes,
     if_greater,

@@ -9,7 +9,7 @@ from __future__ import annotations
 from rlogreg.arrays import Floats
 from rlogreg.numerics.arithmetic import stable_loss
 from rlogreg.numerics.native.compiling import merged
-from rlogreg.numerics.native.simd import LANES, load, store
+from rlogreg.numerics.native.instructions.simd import LANES, load, store
 from rlogreg.numerics.r_fit.workspace import SLICE, Block, Workspace, is_rejected
 
 

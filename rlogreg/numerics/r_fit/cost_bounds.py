@@ -12,7 +12,7 @@ import sys
 from rlogreg.arrays import Floats
 from rlogreg.numerics.arithmetic.stable_loss import stable_loss
 from rlogreg.numerics.native.compiling import routine
-from rlogreg.numerics.native.simd import (
+from rlogreg.numerics.native.instructions.simd import (
     LANES,
     if_greater,
     lane,

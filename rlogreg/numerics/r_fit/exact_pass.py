@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from rlogreg.numerics.arithmetic import long_sum, products, r_arithmetic
 from rlogreg.numerics.native.compiling import merged
-from rlogreg.numerics.native.simd import LANES
+from rlogreg.numerics.native.instructions.simd import LANES
 from rlogreg.numerics.r_fit.workspace import EXACT_POINT, SLICE, Block, Workspace
 
 

@@ -10,7 +10,7 @@ from rlogreg.arrays import Floats
 from rlogreg.numerics.arithmetic import products, r_arithmetic, stable_loss
 from rlogreg.numerics.arithmetic.exponential import exp_of_negated
 from rlogreg.numerics.native.compiling import merged
-from rlogreg.numerics.native.simd import LANES
+from rlogreg.numerics.native.instructions.simd import LANES
 from rlogreg.numerics.r_fit.workspace import SLICE, Block, Workspace, is_rejected
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from rlogreg.numerics.native import relay
 from rlogreg.numerics.native.compiling import Kernel, merged, routine
-from rlogreg.numerics.native.intrinsics import yield_processor
+from rlogreg.numerics.native.instructions.intrinsics import yield_processor
 from rlogreg.numerics.r_fit import blended_pass, cost_bounds, exact_pass, fresh_pass
 from rlogreg.numerics.r_fit.workspace import Workspace, block_at, block_count, is_rejected
 

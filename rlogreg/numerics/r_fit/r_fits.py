@@ -12,7 +12,7 @@ from rlogreg.arrays import Floats
 from rlogreg.numerics.arithmetic.builds import REFERENCE
 from rlogreg.numerics.arithmetic.products import Multiplier
 from rlogreg.numerics.native.compiling import Kernel
-from rlogreg.numerics.native.simd import LANES
+from rlogreg.numerics.native.instructions.simd import LANES
 from rlogreg.numerics.native.threads import Workers
 from rlogreg.numerics.native.tiles import ColumnSizes, aligned
 from rlogreg.numerics.optimisers import bfgs, nelder_mead

@@ -16,7 +16,7 @@ from rlogreg.numerics.arithmetic import long_sum
 from rlogreg.numerics.arithmetic.products import Multiplier, Products
 from rlogreg.numerics.native import relay
 from rlogreg.numerics.native.compiling import inlined
-from rlogreg.numerics.native.simd import LANES
+from rlogreg.numerics.native.instructions.simd import LANES
 from rlogreg.numerics.native.tiles import ColumnSizes, aligned, block_rows, padded
 
 SLICE = 64

@@ -6,7 +6,7 @@ import numpy as np
 
 from rlogreg.arrays import Integers
 from rlogreg.numerics.native.compiling import Kernel, inlined, integer
-from rlogreg.numerics.native.intrinsics import leading_zeros
+from rlogreg.numerics.native.instructions.intrinsics import leading_zeros
 from rlogreg.rlang.random_stream.generator import State, next_fine_uniform, next_uniform, next_word
 
 _REDRAW_ABOVE = 10**7  # from here R discards repeats rather than keep a list of all items

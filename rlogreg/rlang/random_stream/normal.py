@@ -10,7 +10,7 @@ import math
 
 from rlogreg.arrays import Floats
 from rlogreg.numerics.native.compiling import Kernel, inlined, integer
-from rlogreg.numerics.native.intrinsics import c_log, product_plus
+from rlogreg.numerics.native.instructions.intrinsics import c_log, product_plus
 from rlogreg.rlang.random_stream.generator import State, next_fine_uniform
 
 # Each pair is a coefficient of the numerator and of the denominator.

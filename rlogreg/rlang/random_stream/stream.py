@@ -13,7 +13,7 @@ from rlogreg.arrays import Floats, Input
 from rlogreg.errors import InputError
 from rlogreg.numerics.arithmetic import builds
 from rlogreg.numerics.native.compiling import Kernel
-from rlogreg.numerics.native.intrinsics import product_plus
+from rlogreg.numerics.native.instructions.intrinsics import product_plus
 from rlogreg.rlang.random_stream import equal_chances, weighted
 from rlogreg.rlang.random_stream.arguments import (
     LARGEST_COUNT,

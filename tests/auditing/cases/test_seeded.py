@@ -16,7 +16,7 @@ from rlogreg.auditing.cases.reach import Reach
 from rlogreg.auditing.cases.recipes.schedule import ROUND, scheduled
 from rlogreg.auditing.sides.port_side import PortSide
 from rlogreg.numerics import cost_and_gradient, prediction
-from rlogreg.numerics.native import simd, threads, tiles
+from rlogreg.numerics.native.instructions import simd, threads, tiles
 from rlogreg.numerics.r_fit import r_fits, workspace
 
 generate = functools.cache(seeded.generate)

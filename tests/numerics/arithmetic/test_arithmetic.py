@@ -11,7 +11,7 @@ from helpers import assert_same_bits
 from rlogreg.numerics import elementwise
 from rlogreg.numerics.arithmetic import fusing
 from rlogreg.numerics.arithmetic.r_arithmetic import to_losses
-from rlogreg.numerics.native.simd import LANES, load, store
+from rlogreg.numerics.native.instructions.simd import LANES, load, store
 
 
 def test_the_loss_sum_is_rs(r, random):

@@ -10,7 +10,7 @@ import pytest
 from helpers import assert_same_bits
 
 from rlogreg.numerics.arithmetic import long_double, long_sum
-from rlogreg.numerics.native.wide import low_word, wide
+from rlogreg.numerics.native.instructions.wide import low_word, wide
 
 both_widths = pytest.mark.parametrize("bits", [64, 113])
 

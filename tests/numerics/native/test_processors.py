@@ -17,7 +17,7 @@ BIT_TESTS = (
 def test_the_bit_tests_pass_with_avx2(r_side):
     settings = {**os.environ, **(AVX2 if platform.machine() == "x86_64" else {})}
     settings["NUMBA_NUM_THREADS"] = "3"  # so that passes are shared, however few the cores
-    lanes = "from rlogreg.numerics.native import simd; print(simd.LANES, simd.FUSES)"
+    lanes = "from rlogreg.numerics.native.instructions import simd; print(simd.LANES, simd.FUSES)"
     assert python("-c", lanes, env=settings).stdout == "4 True\n"
 
     chosen = f"({BIT_TESTS}) and not test_converged and not plain_port"
@@ -35,7 +35,7 @@ def test_a_plain_processor_with_nowhere_to_cache_gives_rs_bits():
 from numba.core import caching
 caching.CacheImpl._locator_classes = []
 from rlogreg.auditing import vectors
-from rlogreg.numerics.native import simd
+from rlogreg.numerics.native.instructions import simd
 print(simd.LANES, {judgement.verdict for judgement in vectors.check()[1]})
 """
     done = python("-c", code, env={**os.environ, "NUMBA_CPU_NAME": "generic"})

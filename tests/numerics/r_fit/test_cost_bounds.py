@@ -14,7 +14,7 @@ from rlogreg.faces.optim import saturation_expected
 from rlogreg.numerics.arithmetic import builds
 from rlogreg.numerics.arithmetic.products import Multiplier
 from rlogreg.numerics.native import tiles
-from rlogreg.numerics.native.simd import LANES
+from rlogreg.numerics.native.instructions.simd import LANES
 from rlogreg.numerics.native.threads import Workers
 from rlogreg.numerics.optimisers import bfgs
 from rlogreg.numerics.r_fit.objective import _bounds, run_bfgs

@@ -17,7 +17,7 @@ from numba.core import cgutils
 from numba.extending import lower_builtin, models, register_model, type_callable
 
 from rlogreg.numerics.native.compiling import intrinsic
-from rlogreg.numerics.native.intrinsics import emit_product_plus
+from rlogreg.numerics.native.instructions.intrinsics import emit_product_plus
 from rlogreg.numerics.native.processor import FEATURES
 
 LANES = 8 if "+avx512f" in FEATURES else 4

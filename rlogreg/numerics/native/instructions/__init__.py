@@ -1,0 +1,1 @@
+"""Operations that Numba lacks, each defined by the LLVM that it emits."""
