@@ -28,6 +28,8 @@ from rlogreg.auditing.sides.interfaces import Code, PythonSide, RSide, Sides
 from rlogreg.auditing.sides.observation import QUANTITIES
 from rlogreg.auditing.user_data import UserData, try_user_data
 from rlogreg.model.optim_call import ORIGINAL, OptimCall
+from rlogreg.numerics.arithmetic.builds import REFERENCE, Arithmetic
+from rlogreg.parity.r_build import match
 
 _SHRUNK_FAILURES = 3
 
@@ -45,6 +47,8 @@ class Plan(NamedTuple):
     criteria: Criteria = Criteria()
     config: Path | None = None
     """The file that the criteria came from."""
+    arithmetic: Arithmetic = REFERENCE
+    """For all that rlogreg itself does."""
 
 
 def audit_sides(
@@ -70,7 +74,7 @@ def audit_saved_result(
     criteria: Criteria,
     config: Path | None,
 ) -> Report:
-    plan = Plan(data, 0, 0, False, command, data.case.call, criteria, config)
+    plan = Plan(data, 0, 0, False, command, data.case.call, criteria, config, data.arithmetic)
     evidence = _Evidence(python, plan, False)
     evidence.add_data(data, try_saved_result(python, data, saved, criteria))
     evidence.found["saved_result"] = provenance.fingerprint(saved.path)
@@ -92,6 +96,7 @@ class _Evidence:
             "config": provenance.fingerprint(plan.config) if plan.config else None,
             "data": None,
             "r": None,
+            "arithmetic": str(plan.arithmetic),
             "settings": provenance.settings(plan.call, None, is_imposed),
             "generated": None,
             "data_sets": [],
@@ -176,7 +181,12 @@ class _Evidence:
 
     def _add_failure(self, quantity: str, trial: Trial, sides: Sides) -> None:
         scripts = reproducers.write(
-            trial, quantity, sides.r.code, sides.python.code, self._is_imposed
+            trial,
+            quantity,
+            sides.r.code,
+            sides.python.code,
+            self._is_imposed,
+            sides.python.arithmetic,
         )
         self._scripts.update(scripts)
         rows, columns = trial.case.X.shape
@@ -197,6 +207,7 @@ class _Evidence:
         if r.origin:
             name, sha256, created = r.origin
             self.found["recording"] = {"name": name, "sha256": sha256, "created": created}
+        fitting = match(build, self._plan.arithmetic)
         self.found["r"] = {
             "version": build.version,
             "platform": build.platform,
@@ -204,6 +215,11 @@ class _Evidence:
             "long_double_bits": build.long_double_bits,
             "probes": build.probes,
             "is_reference": build.is_reference,
+            "exp": build.exp,
+            "has_other_log": build.has_other_log,
+            "arithmetic": fitting.arithmetic and str(fitting.arithmetic),
+            "kernels": fitting.kernels,
+            "why_no_arithmetic": provenance.without_folders(fitting.why_none),
         }
         self._add_remarks(r.code)
         for lines in r.unrun():

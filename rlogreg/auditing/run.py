@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import functools
 import inspect
+import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import Any, ParamSpec
@@ -29,16 +31,21 @@ from rlogreg.auditing.sides.r.scripts import choose_script
 from rlogreg.auditing.sides.r.side import LiveR
 from rlogreg.auditing.sides.team_port.side import TeamPort
 from rlogreg.auditing.user_data import UserData, choose_user_data
-from rlogreg.errors import InputError, option, require_extra
+from rlogreg.errors import InputError, InputWarning, option, require_extra
 from rlogreg.files.tables.opening import open_table
 from rlogreg.model.inputs import as_lambda
+from rlogreg.numerics.arithmetic.builds import REFERENCE, Arithmetic
+from rlogreg.numerics.native import openblas
 from rlogreg.parity.locating import find_r
+from rlogreg.parity.r_build import match
 from rlogreg.termination import unwinding_first
 
 FileName = str | PathLike[str]
 _Arguments = ParamSpec("_Arguments")
 _NOT_FOR_EXPORT = {
-    **dict.fromkeys(("record", "baseline", "port", "out"), "give it when you judge the export"),
+    **dict.fromkeys(
+        ("record", "baseline", "port", "arithmetic", "out"), "give it when you judge the export"
+    ),
     **dict.fromkeys(("against", "recorded"), "that has R's side already"),
 }
 
@@ -78,6 +85,7 @@ def audit(
     control: Mapping[str, Any] | None = None,
     start: Any = None,
     gradient: bool = True,
+    arithmetic: str | None = None,
     decimal: str | None = None,
     header: bool | None = None,
     encoding: str = "utf-8",
@@ -126,6 +134,9 @@ def audit(
         Its `par`: one value for all coefficients or, with `data`, one for each.
     gradient : bool, default=True
         False if that call passes no gradient.
+    arithmetic : str, optional
+        The port's arithmetic, as for `fit`. By default it is the one that probes of R show it
+        to have. If none fits, or with `against`, it is "reference".
     decimal : {".", ","}, optional
         The decimal mark of `data`. By default it is told from the text.
     header : bool, optional
@@ -232,17 +243,26 @@ def _run(options: Options, progress: Callable[[float], None]) -> Report:
     else:  # before the table, which may have changed so that it no longer opens
         files = options.r_script, options.data
         playback = opening.open_recording(options.recorded, options.asked_of_r(), *files)
+    if options.arithmetic and options.arithmetic.blas:
+        openblas.load(options.arithmetic.blas)  # or its absence would be judged as a refusal
     data, saved = _open_data(options)
     positive = data.case.raw.positive_name if data and data.case.raw else None
 
-    with _python_side(options) as python:
+    with _team_port(options) as port:
         if saved is not None and data is not None:
+            arithmetic = options.arithmetic or REFERENCE
+            python, data = port or PortSide(arithmetic), _read_in(arithmetic, options, data)
             command = options.command(None, positive)
             return audit_saved_result(python, saved, data, command, criteria, options.config)
         with _r_side(options, data, playback) as r:
+            arithmetic = options.arithmetic or match(r.build).arithmetic or REFERENCE
+            python, data = (
+                port or PortSide(arithmetic),
+                data and _read_in(arithmetic, options, data),
+            )
             command = options.command(None if r.takes_call or r.origin else r.script, positive)
             cases = options.case_count, options.seed, options.public_data
-            plan = Plan(data, *cases, command, options.call, criteria, options.config)
+            plan = Plan(data, *cases, command, options.call, criteria, options.config, arithmetic)
             return audit_sides(Sides(python, r), plan, progress)
 
 
@@ -269,20 +289,34 @@ def _r_side(
             yield live
 
 
-def _open_data(options: Options) -> tuple[UserData | None, SavedResult | None]:
+def _read_in(arithmetic: Arithmetic, options: Options, data: UserData) -> UserData:
+    """`data` was read in the default arithmetic, as it must be before R is known."""
+    if arithmetic == REFERENCE:
+        return data
+    with warnings.catch_warnings(action="ignore", category=InputWarning):  # they were given then
+        again = _open_data(options, arithmetic)[0]
+    assert again is not None
+    # The probe follows the features' sizes, and an export has put the first one to R.
+    return again._replace(case=replace(again.case, probe=data.case.probe))
+
+
+def _open_data(
+    options: Options, arithmetic: Arithmetic = REFERENCE
+) -> tuple[UserData | None, SavedResult | None]:
     if options.data is None:
         return None, None
     saved, reading, positive = None, options.reading, options.positive
     if options.against is not None:
         saved, reading = open_saved(options.against, options.data, reading)
-    table = open_table(options.data, reading)
+    table = open_table(options.data, reading._replace(arithmetic=str(arithmetic)))
     data = choose_user_data(table, options.analysis, as_lambda(options.Lambda), options.call)
     if saved is not None:
         positive = saved.positive_among(data.reading.y, positive)
     return data if positive is None else data.for_one_class(positive), saved
 
 
-def _python_side(options: Options) -> AbstractContextManager[PythonSide]:
+def _team_port(options: Options) -> AbstractContextManager[PythonSide | None]:
     if options.port is None:
-        return nullcontext(PortSide())
-    return TeamPort(options.port, options.timeout, dict(options.r_function))
+        return nullcontext()
+    renamed = dict(options.r_function)
+    return TeamPort(options.port, options.timeout, renamed, options.arithmetic or REFERENCE)

@@ -26,6 +26,7 @@ from rlogreg.files.tables.analysis import Analysis
 from rlogreg.files.tables.opening import Table
 from rlogreg.model import labels
 from rlogreg.model.optim_call import OptimCall
+from rlogreg.numerics.arithmetic.builds import Arithmetic, named
 
 
 class UserData(NamedTuple):
@@ -34,6 +35,11 @@ class UserData(NamedTuple):
     reading: Reading
     """As `rlogreg fit` prepares the file."""
     case: Case
+
+    @property
+    def arithmetic(self) -> Arithmetic:
+        """In which the table was read and prepared."""
+        return named(self.table.options.arithmetic)
 
     @property
     def features(self) -> list[str]:
@@ -61,10 +67,11 @@ class UserData(NamedTuple):
 def choose_user_data(table: Table, analysis: Analysis, Lambda: float, call: OptimCall) -> UserData:
     # Row names may repeat, so rows are known by position.
     by_position = replace(table, frame=table.frame.reset_index(drop=True))
-    unscaled = analysis._replace(scale=False).prepare(by_position)
+    arithmetic = named(table.options.arithmetic)
+    unscaled = analysis._replace(scale=False).prepare(by_position, arithmetic)
     if unscaled.X.shape[1] == 0:
         raise InputError(f"{table.path} has no features, and R cannot fit without one")
-    X, response, recipe = unscaled.scaled() if analysis.scale else unscaled
+    X, response, recipe = unscaled.scaled(arithmetic) if analysis.scale else unscaled
     y = response.array if response.dtype == "category" else response.to_numpy()
     case, kept = Case.of_data(X, y, Lambda, call), X.index.to_numpy()
     if recipe.design is not None:
@@ -122,7 +129,7 @@ def _for_shared_functions(sides: Sides, data: UserData) -> tuple[UserData, tuple
 
 def _in_long_double(sides: Sides, data: UserData) -> LongDouble:
     raw = data.case.raw
-    if not sides.r.build.has_other_long_double:
+    if sides.r.build.long_double_bits == data.arithmetic.long_bits:
         return LongDouble.NOTHING
     if raw and (raw.scale or raw.design):
         return LongDouble.PREPARED
@@ -131,7 +138,7 @@ def _in_long_double(sides: Sides, data: UserData) -> LongDouble:
 
 def _judge_readings(sides: Sides, data: UserData, theirs: Reading) -> Finding:
     raw = data.case.raw
-    ours = [data.reading, *([sides.python.prepare(raw)] if raw else [])]
+    ours = [data.reading, *([sides.python.prepare(raw, data.arithmetic)] if raw else [])]
     findings = [judge_reading(reading, theirs, _in_long_double(sides, data)) for reading in ours]
     worst = max(findings, key=lambda finding: VERDICTS.index(finding.verdict))
     has_levels = raw is not None and raw.design is not None and bool(raw.design.levels)

@@ -202,6 +202,10 @@ def audit(
     control: Control = None,
     start: Start = None,
     no_gradient: NoGradient = False,
+    arithmetic: Annotated[
+        str | None,
+        typer.Option(metavar="A", help="As in fit. Default: the one that R turns out to have."),
+    ] = None,
     r_script: Annotated[
         Path | None,
         typer.Option(

@@ -94,8 +94,8 @@ def test_r_reads_each_dialect_itself(r, r_side, tmp_path, writer):
 def test_a_fault_of_the_reader_shows(iris_csv, monkeypatch):
     read = text_table.read_numbers
 
-    def one_place_off(cells, mark, out):
-        result = read(cells, mark, out)
+    def one_place_off(cells, mark, out, arithmetic):
+        result = read(cells, mark, out, arithmetic)
         out[out == 7.9] = np.nextafter(7.9, 8)
         return result
 

@@ -14,6 +14,7 @@ from rlogreg.auditing.judging.tolerances import Tolerances
 from rlogreg.auditing.judging.verdicts import DIFFERENT, PASSING, VERDICTS
 from rlogreg.auditing.sides.observation import QUANTITIES
 from rlogreg.errors import InputError, listing
+from rlogreg.numerics.arithmetic import builds
 
 _NUMBER = int, float
 _FILES = ("data", "r-script", "port", "against", "record", "recorded", "baseline", "out")
@@ -21,6 +22,7 @@ _OPTIONS: dict[str, tuple[type, ...]] = {  # named as on the command line
     **dict.fromkeys(
         (*_FILES, "target", "formula", "method", "decimal", "encoding", "object"), (str,)
     ),
+    "arithmetic": (str,),
     **dict.fromkeys(("scale", "gradient", "header", "public-data"), (bool,)),
     **dict.fromkeys(("lambda", "timeout"), _NUMBER),
     **dict.fromkeys(("examples", "seed"), (int,)),
@@ -67,6 +69,8 @@ def read_config(path: Path | None) -> Config:
             _accepted(table.pop("accept", PASSING)),
             tuple(_waiver(n, each) for n, each in enumerate(table.pop("waivers", ()), 1)),
         )
+        if "arithmetic" in table:
+            table["arithmetic"] = _seen_from(path.parent, table["arithmetic"])
     except ValueError as error:
         raise InputError(f"{path}: {error}") from None
     options = {
@@ -74,6 +78,14 @@ def read_config(path: Path | None) -> Config:
         for key, value in table.items()
     }
     return Config(options, criteria)
+
+
+def _seen_from(folder: Path, text: str) -> str:
+    """An arithmetic's library is found as the other files are."""
+    arithmetic = builds.named(text)
+    if (blas := arithmetic.blas) is None or blas.library is None:
+        return text
+    return str(arithmetic._replace(blas=blas._replace(library=str(folder / blas.library))))
 
 
 def _check_table(

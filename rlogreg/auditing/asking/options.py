@@ -19,6 +19,7 @@ from rlogreg.files.tables.options import TableOptions
 from rlogreg.model import labels
 from rlogreg.model.inputs import as_lambda
 from rlogreg.model.optim_call import OptimCall
+from rlogreg.numerics.arithmetic.builds import Arithmetic, named
 from rlogreg.numerics.optimisers.call import Method
 
 EXAMPLES = 450
@@ -36,6 +37,8 @@ class Options:
     Lambda: Any
     positive: Any
     call: OptimCall
+    arithmetic: Arithmetic | None
+    """None for the one that R turns out to have. It is no part of what R is asked."""
     r_script: Path | None
     r_function: Mapping[str, str]
     port: Path | None
@@ -59,6 +62,7 @@ class Options:
         return cls(
             reading=TableOptions(*(given[name] for name in _READING)),
             analysis=Analysis(given["target"], *chosen, given["formula"], bool(scale)),
+            arithmetic=None if given["arithmetic"] is None else named(given["arithmetic"]),
             call=calls.from_keywords(given),
             r_function=dict(given["r_function"] or {}),
             **plain,
@@ -117,6 +121,7 @@ class Options:
             words += [] if positive is None else ["--positive", positive]
             words += self.reading.as_words()
         words += calls.as_options(self.call)
+        words += ["--arithmetic", self.arithmetic] if self.arithmetic else []
         files = {"r-script": script, "port": self.port, "against": self.against}
         for flag, path in {**files, "recorded": self.recorded, "config": self.config}.items():
             words += [f"--{flag}", path.absolute().name] if path else []

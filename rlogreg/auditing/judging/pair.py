@@ -112,7 +112,8 @@ class Pair:
         if name in ("counts", "code"):
             return self._following("theta") if self._by_replay.is_explained else self._by_replay
         if name == "J line":
-            is_spelt = list(ours) == list(map(j_line, self.ours.values["value"]))
+            own = self.python.arithmetic
+            is_spelt = list(ours) == [j_line(value, own) for value in self.ours.values["value"]]
             if is_spelt and self.finding("value").verdict != IDENTICAL:
                 return self._following("value")
             if is_spelt and self._is_spelt_more_exactly(ours, theirs):
@@ -131,7 +132,8 @@ class Pair:
     def _is_spelt_more_exactly(self, ours: list[str], theirs: list[str]) -> bool:
         """The port, like the reference build, drops a 15th digit that only just rounds up to 1."""
         rounded = [j_line(float(f"{value:.14e}")) for value in self.theirs.values["value"]]
-        return self.theirs.has_other_long_double and all(
+        is_other = self.theirs.long_double_bits not in (None, self.python.arithmetic.long_bits)
+        return is_other and all(
             line in allowed for line, *allowed in zip(theirs, ours, rounded, strict=True)
         )
 

@@ -35,6 +35,9 @@ _IN_ITS_PLACE = (
 def recorded_options(path: Path) -> dict[str, Any]:
     """The keywords of the audit that was recorded, with its table if that can be found."""
     stamp = archive.read_stamp(path)
+    with archive.reporting_damage(path):
+        if "arithmetic" in stamp["options"]:  # it could name a library to be loaded
+            raise ValueError("its options name an arithmetic, which is for the audit to choose")
     if (data := stamp["data"]) is None:
         return stamp["options"]
     copy = path / export.data_copy(data["name"])

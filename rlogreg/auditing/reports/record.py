@@ -57,6 +57,15 @@ class Build(TypedDict):
     long_double_bits: int
     probes: dict[str, bool]
     is_reference: bool
+    exp: str | None
+    """Its variant. None if a recording does not tell."""
+    has_other_log: bool
+    """Than the machine of the audit."""
+    arithmetic: str | None
+    """The option that gives this R's numbers. None if none fits."""
+    kernels: str | None
+    """Those of its OpenBLAS."""
+    why_no_arithmetic: str
 
 
 class Environment(TypedDict):
@@ -286,6 +295,8 @@ class Findings(TypedDict):
     config: File | None
     data: DataFile | None
     r: Build | None
+    arithmetic: str
+    """The one that rlogreg used."""
     settings: Settings
     generated: GeneratedPart | None
     data_sets: list[DataPart]

@@ -10,6 +10,7 @@ from rlogreg.auditing.cases.case import Case
 from rlogreg.auditing.cases.raw_rows import RawRows
 from rlogreg.auditing.sides.observation import Observation, Path, Reading
 from rlogreg.files.tables.opening import Table
+from rlogreg.numerics.arithmetic.builds import Arithmetic
 from rlogreg.parity.r_build import RBuild
 
 
@@ -55,11 +56,13 @@ class Unrun(NamedTuple):
 
 class PythonSide(Protocol):
     code: Code
+    arithmetic: Arithmetic
+    """That of its fits. A team's port is taken to have the default, unless the audit is told."""
 
     def observe(self, case: Case) -> Observation:
         """Call the cost and the gradient at the case's probe, and then fit."""
 
-    def prepare(self, raw: RawRows) -> Reading:
+    def prepare(self, raw: RawRows, arithmetic: Arithmetic) -> Reading:
         """The model matrix, scaled if that is asked for."""
 
     def cost(self, case: Case, y: Floats, theta: Floats) -> float: ...

@@ -84,8 +84,8 @@ class Observation:
     paths: tuple[Path, ...] = ()
     optim_arithmetic: Arithmetic | None = REFERENCE
     """How the optimiser behind those paths rounds. None if in no way that is known."""
-    has_other_long_double: bool = False
-    """Whether this side is an R that may round the last digit of a J line otherwise."""
+    long_double_bits: int | None = None
+    """If this side is an R that was probed. The last digit of a J line can depend on them."""
     stops: tuple[str, ...] = ()
     settings: SeenCall | None = None
     """Those of the optim call behind the last fit, if one was watched."""

@@ -26,6 +26,7 @@ from rlogreg.faces.watching import watching_fits
 from rlogreg.model import labels
 from rlogreg.model.outcome import Outcome
 from rlogreg.numerics import prediction
+from rlogreg.numerics.arithmetic.builds import REFERENCE, Arithmetic
 from rlogreg.numerics.native.threads import Workers
 
 _one_at_a_time = threading.Lock()  # standard output and the warning filters are the process's
@@ -59,12 +60,17 @@ class _OwnPrinting(io.StringIO):
 class PortSide:
     code = Code(None, {name: name for name in FUNCTIONS}, {})
 
-    def prepare(self, raw: RawRows) -> Reading:
+    def __init__(self, arithmetic: Arithmetic = REFERENCE) -> None:
+        self.arithmetic = arithmetic
+
+    def prepare(self, raw: RawRows, arithmetic: Arithmetic) -> Reading:
         try:
             with _one_at_a_time, warnings.catch_warnings(action="ignore", category=InputWarning):
-                X = _call("model_matrix", formula=raw.formula, data=raw.frame).iloc[:, 1:]
+                X = _call("model_matrix", arithmetic, formula=raw.formula, data=raw.frame).iloc[
+                    :, 1:
+                ]
             if raw.scale:
-                X = _call("scale", X=X)
+                X = _call("scale", arithmetic, X=X)
             values = _shaped(X, X.shape, "the model matrix")
             return Reading(values, names=tuple(X.columns), rows=X.index.to_numpy())
         except _AMISS:  # its message may quote a cell
@@ -72,11 +78,15 @@ class PortSide:
 
     def cost(self, case: Case, y: Floats, theta: Floats) -> float:
         with saturation_expected():
-            cost = _call("CostFunction", X=case.design, y=y, Theta=theta, Lambda=case.Lambda)
+            cost = _call(
+                "CostFunction", self.arithmetic, X=case.design, y=y, Theta=theta, Lambda=case.Lambda
+            )
         return float(_shaped(cost, (), "CostFunction's result"))
 
     def gradient(self, case: Case, y: Floats, theta: Floats) -> Floats:
-        gradient = _call("GradFunction", X=case.design, y=y, Theta=theta, Lambda=case.Lambda)
+        gradient = _call(
+            "GradFunction", self.arithmetic, X=case.design, y=y, Theta=theta, Lambda=case.Lambda
+        )
         return _shaped(gradient, theta.shape, "GradFunction's result")
 
     def observe(self, case: Case) -> Observation:
@@ -87,7 +97,8 @@ class PortSide:
             values["gradient"] = self.gradient(case, y, case.probe)
             if not case.is_fitted:
                 return Observation(values)
-            fitted, fit = _whole(case) if case.is_one_vs_all or case.raw else _single(case)
+            fit_of = _whole if case.is_one_vs_all or case.raw else _single
+            fitted, fit = fit_of(case, self.arithmetic)
         except InputError as refusal:
             reason = optim_failures.of_port(refusal)
             return Observation(values, str(refusal), type(refusal), optim_failure=reason)
@@ -108,28 +119,28 @@ class PortSide:
 
     def trace(self, case: Case, k: int) -> Path:
         """The path is taken again, one exact cost and gradient at a time."""
-        return tracing.trace(case, k, self.cost, self.gradient)
+        return tracing.trace(case, k, self.cost, self.gradient, self.arithmetic)
 
 
-def _single(case: Case) -> tuple[dict[str, Any], _Fit]:
+def _single(case: Case, arithmetic: Arithmetic) -> tuple[dict[str, Any], _Fit]:
     y = case.target(0) if case.is_one_vs_all else case.y
-    fit = _fit("TrainLogisticReg", case, 1, X=_features(case), y=y)
+    fit = _fit("TrainLogisticReg", arithmetic, case, 1, X=_features(case), y=y)
     theta = _shaped(fit.result, case.probe.shape, "TrainLogisticReg's result")
     return {"theta": theta[np.newaxis]}, fit
 
 
-def _whole(case: Case) -> tuple[dict[str, Any], _Fit]:
+def _whole(case: Case, arithmetic: Arithmetic) -> tuple[dict[str, Any], _Fit]:
     """A fit that returns Theta and Predict: of X and y, or else of the raw rows."""
     count, raw = case.fit_count, case.raw
     if raw is None:
         name, rows = "OneVsAllFunction", _features(case)
         features = list(rows.columns) if isinstance(rows, pd.DataFrame) else None
-        fit = _fit(name, case, count, X=rows, y=case.y)
+        fit = _fit(name, arithmetic, case, count, X=rows, y=case.y)
     else:
         name, rows = "fit", raw.frame.iloc[raw.kept]
         features = list(raw.design.columns if raw.design else raw.frame.columns[:-1])
         steps = {"scale": raw.scale, "positive": raw.positive, "verbose": True}
-        fit = _fit(name, case, count, formula=raw.formula, data=raw.frame, **steps)
+        fit = _fit(name, arithmetic, case, count, formula=raw.formula, data=raw.frame, **steps)
     theta = _shaped(fit.result["Theta"], (count, len(case.probe)), f"{name}'s Theta")
     table = _shaped(fit.result["Predict"], (len(case.X), count + 1), f"{name}'s Predict")
     probabilities = table[:, :-1]
@@ -141,13 +152,14 @@ def _whole(case: Case) -> tuple[dict[str, Any], _Fit]:
             name, fit.result, rows.iloc[half], probabilities[half], case.is_one_vs_all
         )
     # R's OneVsAllFunction calls its TrainLogisticReg, but the port's does not.
-    alone, first = _single(case)
+    alone, first = _single(case, arithmetic)
     if not (theta == alone["theta"]).all(axis=1).any():
         raise _Failure(f"TrainLogisticReg and {name} disagree on the first class's theta")
     if j_lines(first.printed) != j_lines(fit.printed)[:1]:
         raise _Failure(f"TrainLogisticReg and {name} disagree on the first J line")
     if not case.is_one_vs_all:  # R's TrainLogisticReg gives no probabilities to compare with
-        if not np.array_equal(prediction.predict(case.X, theta, Workers()).values.T, probabilities):
+        expected = prediction.predict(case.X, theta, Workers(), arithmetic=arithmetic).values.T
+        if not np.array_equal(expected, probabilities):
             raise _Failure(f"{name}'s probabilities are not those of its own theta")
         return {"theta": theta}, fit
     classes = labels.spell_as_dimnames(fit.result["Theta"].index.to_numpy())
@@ -186,7 +198,7 @@ def _check_predictions(
         raise _Failure(f"predict and predict_proba do not repeat {name}'s Predict")
 
 
-def _fit(name: str, case: Case, fits: int, **data: Any) -> _Fit:
+def _fit(name: str, arithmetic: Arithmetic, case: Case, fits: int, **data: Any) -> _Fit:
     with (
         _one_at_a_time,
         contextlib.redirect_stdout(_OwnPrinting()) as printing,
@@ -194,13 +206,15 @@ def _fit(name: str, case: Case, fits: int, **data: Any) -> _Fit:
         watching_fits() as outcomes,
     ):
         warnings.simplefilter("ignore", InputWarning)  # the user had it when the file was read
-        result = _call(name, **data, Lambda=case.Lambda, **calls.as_keywords(case.call))
+        result = _call(name, arithmetic, **data, Lambda=case.Lambda, **calls.as_keywords(case.call))
     if len(outcomes) != fits:
         raise _Failure(f"{name} ran the optimiser {len(outcomes)} times, for {fits} fits")
     return _Fit(result, printing.getvalue().splitlines(), outcomes)
 
 
-def _call(name: str, **arguments: Any) -> Any:
+def _call(name: str, arithmetic: Arithmetic, **arguments: Any) -> Any:
+    if arithmetic != REFERENCE:  # or else it is the default that is judged
+        arguments["arithmetic"] = str(arithmetic)
     try:
         return getattr(rlogreg, name)(**arguments)
     except (RlogregError, MemoryError, ImportError, OSError, EOFError):  # no fault of the numbers

@@ -12,12 +12,13 @@ from rlogreg.auditing.cases.case import Case
 from rlogreg.auditing.sides import optim_failures
 from rlogreg.auditing.sides.observation import Path
 from rlogreg.errors import InputError
+from rlogreg.numerics.arithmetic.builds import Arithmetic
 
 OfTarget = Callable[[Case, Floats, Floats], Floats | float]
 """Takes the case, the y of one fit, and a theta."""
 
 
-def trace(case: Case, k: int, cost: OfTarget, gradient: OfTarget) -> Path:
+def trace(case: Case, k: int, cost: OfTarget, gradient: OfTarget, arithmetic: Arithmetic) -> Path:
     """The path of fit k, under the case's call of optim."""
     y, n = case.target(k), len(case.probe)
     kinds: list[bool] = []
@@ -34,7 +35,7 @@ def trace(case: Case, k: int, cost: OfTarget, gradient: OfTarget) -> Path:
     ending: tuple[Floats, float, tuple[float, float], float, str]
     try:
         found = calls.minimise(
-            case.call, n, lambda x: float(noted(False, x)), lambda x: noted(True, x)
+            case.call, n, lambda x: float(noted(False, x)), lambda x: noted(True, x), arithmetic
         )
         ending = found.par, found.value, calls.counts_of(found), found.convergence, ""
     except InputError as error:

@@ -9,7 +9,14 @@ from typing import Any
 
 from rlogreg.auditing.judging.verdicts import SAME_OBJECTIVE
 from rlogreg.auditing.reports.record import Record, parts_of
-from rlogreg.auditing.reports.wording import changes, convergence, coverage, criteria, sentences
+from rlogreg.auditing.reports.wording import (
+    arithmetic,
+    changes,
+    convergence,
+    coverage,
+    criteria,
+    sentences,
+)
 from rlogreg.auditing.run import audit, export_audit
 from rlogreg.cli import terminal
 from rlogreg.errors import listing, printable
@@ -74,6 +81,7 @@ def _details(record: Record) -> Iterator[str]:
     yield from convergence.of_audit(record)
     if remark := sentences.settings(record):
         yield remark
+    yield from arithmetic.besides(record)
     yield from criteria.departures(record["criteria"])
     yield from (f"Note: {note}" for note in record["notes"])
     if record["script"] and record["script"]["is_bundled"]:

@@ -48,11 +48,6 @@ class RBuild:
         return self.exp_digest and fingerprints.EXPS.get(self.exp_digest, "an unknown one")
 
     @property
-    def has_other_long_double(self) -> bool:
-        """Than the reference build's. R reads, sums and spells numbers in that type."""
-        return self.long_double_bits != 64
-
-    @property
     def has_other_log(self) -> bool:
         """Whether its log is shown to be another than this machine's."""
         return self.log_digest not in (None, fingerprints.of_this_machines_log())

@@ -11,6 +11,7 @@ from rlogreg.auditing.judging.pair import Pair
 from rlogreg.auditing.judging.tolerances import Tolerances
 from rlogreg.auditing.sides.observation import Observation, Reading
 from rlogreg.auditing.sides.port_side import PortSide
+from rlogreg.numerics.arithmetic.builds import ARM64
 
 
 @pytest.mark.parametrize(
@@ -26,9 +27,18 @@ def test_only_a_correctly_rounded_15th_digit_is_excused(iris, spelt, is_other, v
     value = np.array([float.fromhex("0x1.23115995c7b94p-1")])
     ours = Observation({"value": value, "J line": ['[1] "J 0.56849174455043"']})
     theirs = Observation({"value": value, "J line": [f'[1] "J {spelt}"']})
-    theirs = replace(theirs, has_other_long_double=is_other)
+    theirs = replace(theirs, long_double_bits=113 if is_other else 64)
     pair = Pair(PortSide(), Case.of_data(*iris, 1), ours, theirs, Tolerances())
     assert pair.finding("J line").verdict == verdict
+
+
+def test_nothing_is_excused_in_rs_own_long_double(iris):
+    value = np.array([float.fromhex("0x1.23115995c7b94p-1")])
+    ours = Observation({"value": value, "J line": ['[1] "J 0.56849174455043"']})
+    theirs = Observation({"value": value, "J line": ['[1] "J 0.568491744550431"']})
+    theirs = replace(theirs, long_double_bits=113)
+    pair = Pair(PortSide(ARM64), Case.of_data(*iris, 1), ours, theirs, Tolerances())
+    assert pair.finding("J line").verdict == "different"
 
 
 @pytest.mark.parametrize(

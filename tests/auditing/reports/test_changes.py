@@ -105,7 +105,9 @@ def test_its_text_stays_text_and_brief(compare, tmp_path):
     earlier = json.loads(TEXT)
     earlier["r"]["version"] = hostile
     earlier["environment"]["packages"] = {f"{hostile} {'x' * 500} {n}": "1" for n in range(50)}
-    report = compare(earlier)
+    now = {**json.loads(TEXT), "arithmetic": "reference"}  # with what today's pages need
+    now["r"] |= {"arithmetic": None, "why_no_arithmetic": hostile, "exp": None}
+    report = compare(earlier, Report(now, {}))
     assert len(" ".join(in_brief(report.record))) < 300
     report.save(tmp_path / "out")
     assert "<script" not in (tmp_path / "out/report.html").read_text()

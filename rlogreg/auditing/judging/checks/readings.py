@@ -20,7 +20,7 @@ _TINY = 1e-12  # of a column's largest value; it parts `inconclusive` from `diff
 
 
 class LongDouble(Enum):
-    """What R did to the features in another long double than the reference build's."""
+    """What R did to the features in another long double than the port read them in."""
 
     NOTHING = auto()
     READ = auto()

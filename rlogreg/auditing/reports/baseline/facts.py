@@ -179,6 +179,11 @@ class Facts:
         def of_r(name: str, take: Callable[[Field], Any] = Field.text) -> Any:
             return UNRECORDED if r.value is None else take(r.at(name))
 
+        def if_probed(name: str) -> Any:
+            """Earlier releases did not probe for it."""
+            is_there = r.value is not None and r.at(name, UNRECORDED).value is not UNRECORDED
+            return _text_or_null(r.at(name)) if is_there else UNRECORDED
+
         packages = host.at("packages").table(Field.text)
         facts = {
             "rlogreg": host.at("rlogreg").text(),
@@ -189,6 +194,9 @@ class Facts:
             "R": of_r("version"),
             "R's platform": of_r("platform"),
             "R's BLAS": of_r("blas"),
+            "R's arithmetic": if_probed("arithmetic"),
+            "R's kernels": if_probed("kernels"),
+            "R's exp": if_probed("exp"),
             "R's long double": of_r("long_double_bits", Field.whole),
             "R's tests for a reference build": of_r("probes", lambda f: f.table(Field.flag)),
         }
@@ -219,6 +227,7 @@ class Facts:
         calls = report.at("settings")
         settings = {
             "the port's optimiser": calls.at("python").text(),
+            "the arithmetic": report.at("arithmetic", "reference").text(),
             "R's optimiser": self._call_of_r(calls),
             "imposed on R": calls.at("is_imposed", False).flag(),
             "the source of R's values": report.at("r_source").text(),

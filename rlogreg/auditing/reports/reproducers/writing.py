@@ -15,12 +15,18 @@ from rlogreg.auditing.sides.interfaces import Code
 from rlogreg.auditing.sides.r.scripts import bundled_script
 from rlogreg.auditing.sides.team_port import results
 from rlogreg.model import labels
+from rlogreg.numerics.arithmetic.builds import REFERENCE, Arithmetic
 
 _DIRECT = {"cost": "CostFunction", "gradient": "GradFunction"}
 
 
 def write(
-    trial: Trial, quantity: str, r_code: Code, python_code: Code, is_imposed: bool
+    trial: Trial,
+    quantity: str,
+    r_code: Code,
+    python_code: Code,
+    is_imposed: bool,
+    arithmetic: Arithmetic = REFERENCE,
 ) -> dict[str, str]:
     """The two scripts, by file name."""
     case = trial.case
@@ -49,6 +55,7 @@ def write(
         python_code,
         labels=labels.encode(case.y, allow_missing=True)[0],
         settings=calls.as_keywords(case.call),
+        arithmetic=None if arithmetic == REFERENCE else str(arithmetic),
         is_by_column=trial.ours.names.is_by_column and quantity != "names",
         theta_names=results.THETA_NAMES,
         table_names=results.PREDICT_NAMES,

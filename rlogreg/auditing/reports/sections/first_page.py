@@ -9,7 +9,14 @@ from rlogreg.auditing.judging.verdicts import LAYERS, PASSING
 from rlogreg.auditing.reports.blocks import Block, Heading, Items, Table, Text
 from rlogreg.auditing.reports.record import Cause, File, Record, judged_file, parts_of, total
 from rlogreg.auditing.reports.sections import terms
-from rlogreg.auditing.reports.wording import changes, convergence, coverage, criteria, sentences
+from rlogreg.auditing.reports.wording import (
+    arithmetic,
+    changes,
+    convergence,
+    coverage,
+    criteria,
+    sentences,
+)
 from rlogreg.auditing.reports.wording.sentences import counted
 
 _COMPARED = {
@@ -60,6 +67,7 @@ def _subject(record: Record) -> str:
     pieces = [
         f"Python: {named(port)}, judged by {own}" if port else f"Python: {own}",
         f"R: {named(judged_file(record))}" + (f" in R {r['version']}" if r else ", a saved result"),
+        *(sentence.removesuffix(".") for sentence in arithmetic.besides(record)),
         f"R's replies were recorded in {named(kept)}" if (kept := record["recording"]) else "",
         f"Data: {named(data)}" if data else "",
         f"Config: {named(config)}" if config else "",

@@ -7,7 +7,9 @@ from collections.abc import Iterator
 from rlogreg.auditing.judging.objective import WITHOUT_MINIMUM
 from rlogreg.auditing.reports.blocks import Block, Code, Heading, Table, Text
 from rlogreg.auditing.reports.record import DataFile, Record, judged_file
-from rlogreg.auditing.reports.wording import sentences
+from rlogreg.auditing.reports.wording import arithmetic, sentences
+from rlogreg.numerics.arithmetic import builds
+from rlogreg.parity.r_build.fingerprints import PORTS_EXP
 
 _TOLERANCES = {
     "arithmetic": "The error in the cost and the gradient at one theta, and in a side's "
@@ -95,6 +97,7 @@ def settings(record: Record) -> Iterator[Block]:
     r, host = record["r"], record["environment"]
     unknown, port = "not recorded", record["port"]
     told = record["settings"]["python"]
+    used = builds.named(record["arithmetic"])
     yield Table(
         ["", "Python", "R"],
         [
@@ -116,27 +119,27 @@ def settings(record: Record) -> Iterator[Block]:
                 r["platform"] if r else unknown,
             ],
             [
+                "Arithmetic",
+                unknown if port else record["arithmetic"],
+                (r["arithmetic"] or "none of rlogreg's") if r else unknown,
+            ],
+            ["exp", unknown if port else f"its own, as {PORTS_EXP}", (r and r["exp"]) or unknown],
+            [
                 "BLAS",
-                unknown if port else "none: sums in the reference BLAS's order",
+                unknown if port else "OpenBLAS" if used.blas else "none: it sums in order",
                 r["blas"] if r else unknown,
             ],
             [
                 "Long double",
-                unknown if port else "64-bit significand, emulated",
+                unknown if port else f"{used.long_bits}-bit significand, emulated",
                 f"{r['long_double_bits']}-bit significand" if r else unknown,
             ],
         ],
     )
     if remark := sentences.settings(record):
         yield Text(remark)
-    if r:
-        failed = ", ".join(name for name, holds in r["probes"].items() if not holds)
-        yield Text(
-            "This R is not a reference build, so the same bits are not expected. It failed the "
-            f"test: {failed}."
-            if failed
-            else "This R passed every test for a reference build, so rlogreg should give its bits."
-        )
+    if remarks := [*filter(None, [arithmetic.unless_usual(record)]), *arithmetic.besides(record)]:
+        yield Text(" ".join(remarks))
 
 
 def provenance(record: Record) -> Iterator[Block]:

@@ -56,7 +56,8 @@ _GENERAL = {
     "absolute error": "the distance between two numbers; a relative error is a share of their size",
     "last places": "an error as a count of steps from one double to the next",
     "BLAS": "the library that multiplies matrices for R, on which R's last bits depend",
-    "reference build": "x86-64 R with the netlib BLAS, whose arithmetic rlogreg repeats",
+    "an R's arithmetic": "how its build rounds, which rlogreg repeats for some builds on Linux",
+    "reference build": "x86-64 R with the netlib BLAS, whose arithmetic is rlogreg's default",
     "SHA-256": "a fingerprint that changes whenever the contents change",
 }
 _QUANTITIES = {

@@ -15,7 +15,7 @@ from rlogreg.auditing.judging.verdicts import (
     VERDICTS,
 )
 from rlogreg.auditing.reports.record import Judged, Record, judged_file, own_and_public
-from rlogreg.auditing.reports.wording import coverage, sentences
+from rlogreg.auditing.reports.wording import arithmetic, coverage, sentences
 from rlogreg.auditing.reports.wording.sentences import counted, joined
 
 _PLACES = 3
@@ -25,7 +25,11 @@ def of(record: Record) -> str:
     """The first sentence has the verdict and its cause, and what follows is secondary."""
     verdict = record["verdict"]
     first = "; ".join(filter(None, [_finding(record), _explained(record), _settings(record)]))
-    rest = [_acceptance(record), *sentences.absent_functions(record)]
+    rest = [
+        _acceptance(record),
+        arithmetic.unless_usual(record),
+        *sentences.absent_functions(record),
+    ]
     if verdict not in (INCONCLUSIVE, DIFFERENT):  # it makes up the rest of "431 of 450"
         rest += coverage.set_aside(record)
     return " ".join([f"{verdict.capitalize()}: {first}.", *filter(None, rest)])
@@ -33,7 +37,8 @@ def of(record: Record) -> str:
 
 def _finding(record: Record) -> str:
     verdict, cause = record["verdict"], record["cause"]
-    python, r = sentences.python_name(record), judged_file(record)["name"]
+    python = sentences.python_name(record) + arithmetic.of_the_port(record)
+    r = judged_file(record)["name"]
     if record["settings"]["is_imposed"]:
         r += " under the given settings of optim"
     if verdict == DIFFERENT:

@@ -55,7 +55,7 @@ class AnsweringR(ABC):
         return replace(
             seen,
             optim_arithmetic=self.build.optim_arithmetic,
-            has_other_long_double=self.build.has_other_long_double,
+            long_double_bits=self.build.long_double_bits,
         )
 
     def unrun(self) -> list[Unrun]:

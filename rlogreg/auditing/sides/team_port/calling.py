@@ -18,6 +18,7 @@ from rlogreg.auditing.sides.team_port.failures import Failure
 from rlogreg.auditing.sides.team_port.functions import COST, GRADIENT, ONE_VS_ALL, TRAIN
 from rlogreg.auditing.sides.team_port.loading import LoadedPort
 from rlogreg.auditing.sides.team_port.watching import watching_data
+from rlogreg.numerics.arithmetic.builds import Arithmetic
 
 Read = TypeVar("Read")
 
@@ -38,8 +39,8 @@ class Caller:
             GRADIENT, lambda result: results.gradient(result, len(theta)), case, y, theta
         )
 
-    def trace(self, case: Case, k: int) -> Path:
-        return tracing.trace(case, k, self.cost, self.gradient)
+    def trace(self, case: Case, k: int, arithmetic: Arithmetic) -> Path:
+        return tracing.trace(case, k, self.cost, self.gradient, arithmetic)
 
     def fit(self, case: Case) -> Observation:
         """With no values if the port lacks the function for it."""

@@ -22,6 +22,7 @@ from rlogreg.auditing.sides.team_port.failures import Failure
 from rlogreg.auditing.sides.team_port.functions import COST, GRADIENT, ONE_VS_ALL, TRAIN
 from rlogreg.auditing.sides.team_port.process import Ended, PortProcess, TimedOut
 from rlogreg.errors import InputError
+from rlogreg.numerics.arithmetic.builds import REFERENCE, Arithmetic
 
 # After so many of a kind a function is left alone, or hundreds of cases would each wait for it.
 _MOST_ENDINGS = {TimedOut: 2, Ended: 5}
@@ -33,8 +34,13 @@ class TeamPort:
     """Its helpers grow if a function imports one only when it is called."""
 
     def __init__(
-        self, path: str | PathLike[str], timeout: float, renamed: dict[str, str] | None = None
+        self,
+        path: str | PathLike[str],
+        timeout: float,
+        renamed: dict[str, str] | None = None,
+        arithmetic: Arithmetic = REFERENCE,
     ) -> None:
+        self.arithmetic = arithmetic
         self._path, self._timeout, self._renamed = FilePath(path), timeout, dict(renamed or {})
         if not self._path.is_file():
             raise InputError(f"the port {self._path} is not a file")
@@ -59,8 +65,8 @@ class TeamPort:
             self._process.close()
         self._process, self._held = None, {}
 
-    def prepare(self, raw: RawRows) -> Reading:
-        return PortSide().prepare(raw)
+    def prepare(self, raw: RawRows, arithmetic: Arithmetic) -> Reading:
+        return PortSide().prepare(raw, arithmetic)
 
     def observe(self, case: Case) -> Observation:
         """As in R, a call that fails does not keep the later ones from being made."""
@@ -96,7 +102,7 @@ class TeamPort:
     def trace(self, case: Case, k: int) -> Path:
         """That of rlogreg's optim, on the port's cost and gradient. It is empty if they fail."""
         try:
-            path: Path = self._ask("trace", COST, case, k)
+            path: Path = self._ask("trace", COST, case, k, self.arithmetic)
         except Failure as failure:
             rows, nothing = np.empty((0, len(case.probe))), np.empty(0)
             ending = nothing, math.nan, (math.nan, math.nan), math.nan, str(failure)
