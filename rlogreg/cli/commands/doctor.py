@@ -7,12 +7,14 @@ from importlib.util import find_spec
 from rlogreg.auditing import vectors
 from rlogreg.auditing.judging.verdicts import IDENTICAL
 from rlogreg.auditing.reports import provenance
+from rlogreg.auditing.reports.wording.arithmetic import OTHER_LOG, as_options, name_of
 from rlogreg.cli import terminal
 from rlogreg.errors import install_command
+from rlogreg.numerics.arithmetic.builds import REFERENCE
 from rlogreg.parity import RError, RSession, RUnavailableError
 from rlogreg.parity.hosting import routes
 from rlogreg.parity.locating import find_r, installed_version
-from rlogreg.parity.r_build import probe
+from rlogreg.parity.r_build import RBuild, match, probe
 
 _EXTRAS = {
     "audit": ("hypothesis", "jinja2", "matplotlib"),
@@ -29,14 +31,21 @@ def run() -> bool:
         f"{host['rlogreg']} on Python {host['python']}, {host['platform']}, {host['c_library']}",
     )
     build, judgements = vectors.check()
-    odd = [judgement for judgement in judgements if judgement.verdict != IDENTICAL]
+    moved = [judgement for judgement in judgements if judgement.verdict != IDENTICAL]
+    odd = [each for each in moved if not (build.has_other_log and vectors.may_be_due_to_log(each))]
     _say(
         "Recorded vectors",
-        f"{'FAIL' if odd else 'pass'}: {len(judgements) - len(odd)} of {len(judgements)} identical "
-        f"to R {build.version} on {build.platform}",
+        f"{'FAIL' if odd else 'pass'}: {len(judgements) - len(moved)} of {len(judgements)} "
+        f"identical to R {build.version} on {build.platform}",
     )
     if odd:
         _say("First failure", str(odd[0])[:400])
+    elif moved:
+        _say(
+            "The log here",
+            f"another than that R's; in the other {len(moved)}, a cost differs in its last bit, "
+            "and theta and all else are identical",
+        )
     _describe_r()
     for extra, modules in _EXTRAS.items():
         is_installed = all(map(find_spec, modules))
@@ -65,19 +74,28 @@ def _describe_r() -> None:
         "significand",
     )
     _say("BLAS", build.blas)
-    if build.is_reference:
-        _say("Expected parity", "identical: this R has the reference arithmetic")
-    else:
-        failed = "; ".join(name for name, holds in build.probes.items() if not holds)
-        _say(
-            "Expected parity",
-            f"equivalent, at times inconclusive: this R fails the probe of {failed}",
-        )
+    _say("R's exp", str(build.exp))
+    _describe_arithmetic(build)
+
+
+def _describe_arithmetic(build: RBuild) -> None:
+    found = match(build)
+    if found.arithmetic is None:
+        _say("Arithmetic", f"none of rlogreg's fits this R: {found.why_none}")
+        _say("Expected parity", "equivalent, at times inconclusive")
         _say(
             "For the same bits",
-            "on x86-64 Linux: conda create -n reference-r -c conda-forge r-base "
+            "on x86-64 Linux with FMA: conda create -n reference-r -c conda-forge r-base "
             "'libblas=*=*netlib'",
         )
+        return
+    text = str(found.arithmetic)
+    is_default = found.arithmetic == REFERENCE
+    _say("Arithmetic", f"{text}, the default" if is_default else f"give {as_options(text)}")
+    has = f"identical: this R has {name_of(text, found.kernels)}"
+    _say("Expected parity", has if is_default else f"{has}, which is not the default")
+    if build.has_other_log:
+        _say("R's log", OTHER_LOG)
 
 
 def _say(topic: str, text: str) -> None:
