@@ -5,11 +5,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from rlogreg.auditing.cases import calls
 from rlogreg.auditing.cases.case import Case
 from rlogreg.auditing.judging import replay
 from rlogreg.auditing.judging.judge import judge
-from rlogreg.auditing.sides import optim_failures
+from rlogreg.auditing.sides import optim_failures, tracing
 from rlogreg.auditing.sides.observation import Observation
 from rlogreg.auditing.sides.port_side import PortSide
 from rlogreg.model.optim_call import OptimCall
@@ -24,14 +23,12 @@ def case(iris):
 
 
 @pytest.fixture
-def fused(monkeypatch):
+def fused():
     """Observe a stand-in for an R with the port's cost and gradient, and a fused optim."""
-    minimise = calls.minimise
 
     def observe(case):
-        with monkeypatch.context() as patch:
-            patch.setattr(calls, "minimise", lambda *arguments: minimise(*arguments, ARM64))
-            paths = tuple(PYTHON.trace(case, k) for k in range(case.fit_count))
+        fits = range(case.fit_count)
+        paths = tuple(tracing.trace(case, k, PYTHON.cost, PYTHON.gradient, ARM64) for k in fits)
         fields = {"theta": "par", "value": "value", "counts": "counts", "code": "code"}
         values = {q: np.array([getattr(path, f) for path in paths]) for q, f in fields.items()}
         return Observation(values, paths=paths)
