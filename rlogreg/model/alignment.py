@@ -25,7 +25,7 @@ def is_arrow_column(value: Any) -> bool:
     return hasattr(value, "null_count") and hasattr(value, "to_pylist")
 
 
-def _is_pandas(value: Any, *kinds: str) -> bool:
+def is_pandas(value: Any, *kinds: str) -> bool:
     return any(isinstance(value, getattr(sys.modules.get("pandas"), kind, ())) for kind in kinds)
 
 
@@ -46,7 +46,7 @@ def named_columns(X: Any) -> NamedColumns | None:
 
 
 def is_named_row(row: Any) -> bool:
-    return _is_pandas(row, "Series") and row.index.dtype.kind == "O"
+    return is_pandas(row, "Series") and row.index.dtype.kind == "O"
 
 
 def column_names(X: Any) -> tuple[str, ...] | None:
@@ -100,14 +100,14 @@ def check_row_order(X: Any, y: Any, name: str = "X", y_name: str = "y") -> None:
 
 
 def check_series_agree(columns: NamedColumns, name: str) -> None:
-    series = [(label, column) for label, column in columns if _is_pandas(column, "Series")]
+    series = [(label, column) for label, column in columns if is_pandas(column, "Series")]
     for label, column in series[1:]:
         check_row_order(series[0][1], column, f"{name}[{series[0][0]!r}]", f"{name}[{label!r}]")
 
 
 def check_coefficient_order(X: Any, theta: Any, name: str, theta_name: str) -> None:
     """The first pair is also tried apart, because the intercept goes by many names."""
-    if type(theta) is np.ndarray or not _is_pandas(theta, "Series"):
+    if type(theta) is np.ndarray or not is_pandas(theta, "Series"):
         return
     names, given = column_names(X) or (), tuple(map(str, theta.index))
     for ours, theirs in ((names, given), (names[1:], given[1:])):
@@ -120,7 +120,7 @@ def check_coefficient_order(X: Any, theta: Any, name: str, theta_name: str) -> N
 
 def check_start_order(X: Any, start: Any) -> None:
     """A start that names the features must have their order, because it is taken by position."""
-    if isinstance(start, Mapping) or _is_pandas(start, "Series"):
+    if isinstance(start, Mapping) or is_pandas(start, "Series"):
         names, given = column_names(X) or (), tuple(map(str, start.keys()))[1:]
         if names != given and set(names) & set(given):
             raise InputError(
@@ -131,7 +131,7 @@ def check_start_order(X: Any, start: Any) -> None:
 
 def _index(value: Any) -> Any:
     parts = value.values() if isinstance(value, Mapping) else [value]
-    return next((part.index for part in parts if _is_pandas(part, "Series", "DataFrame")), None)
+    return next((part.index for part in parts if is_pandas(part, "Series", "DataFrame")), None)
 
 
 def _are_reordered(first: Any, second: Any) -> bool:

@@ -1,22 +1,36 @@
-"""Class labels: their order, their checks, and how R spells them."""
+"""Class labels: their order, their checks, and how R spells them.
+
+Only pandas' own columns and odd labels, such as times, import pandas.
+"""
 
 from __future__ import annotations
 
+import contextlib
 import datetime
+import itertools
+import sys
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
 from rlogreg.arrays import Integers
 from rlogreg.errors import InputError, listing, option
-from rlogreg.model.alignment import is_arrow_column, is_frame, named_columns
+from rlogreg.model.alignment import is_arrow_column, is_frame, is_pandas, named_columns
 from rlogreg.model.inputs import has_mask
+from rlogreg.rlang.matching import match_items
 from rlogreg.rlang.spelling import spell_number
 
 _PLAUSIBLE_CLASSES = 100
+_PLAIN_TYPES = {
+    frozenset({str}): object,
+    frozenset({bool}): bool,
+    frozenset({int}): np.int64,
+    frozenset({float}): float,
+    frozenset({int, float}): float,
+}
 
 
 def encode(y: Any, *, allow_missing: bool = False) -> tuple[NDArray[Any], Integers]:
@@ -25,13 +39,32 @@ def encode(y: Any, *, allow_missing: bool = False) -> tuple[NDArray[Any], Intege
     A missing label, if allowed, has the position -1.
     """
     try:
-        codes, classes = pd.factorize(_as_column(y))
+        classes, codes = _factorise(_as_column(y))
     except TypeError as error:
         raise InputError(f"y must hold one label per row ({error})") from None
     if not allow_missing and len(codes) and codes.min() < 0:
         raise InputError(
             f"y has a missing label at row {codes.argmin() + 1}; drop or label the row"
         )
+    return classes, codes
+
+
+def _factorise(column: Any) -> tuple[NDArray[Any], Integers]:
+    kind = column.dtype.kind if isinstance(column, np.ndarray) and column.itemsize else None
+    if kind in ("b", "i", "u", "U"):
+        firsts, codes = match_items(column)
+        return column[firsts], codes
+    if kind == "f" and not np.isnan(column).any():
+        firsts, codes = match_items(column + 0)  # both zeros are one label
+        return column[firsts], codes
+    if kind == "O" and "pandas" not in sys.modules:  # once it is loaded, pandas is the quicker
+        known = defaultdict[Any, int](itertools.count().__next__)
+        codes = np.fromiter(map(known.__getitem__, column.tolist()), np.int64, len(column))
+        if all(isinstance(label, str) for label in known):
+            return np.array(list(known), object), codes
+    import pandas as pd
+
+    codes, classes = pd.factorize(column)
     return np.asarray(classes), codes
 
 
@@ -43,14 +76,13 @@ def _as_column(y: Any) -> Any:
     if is_arrow_column(y):
         is_dictionary = hasattr(y.type, "index_type")
         y = (y.cast(y.type.value_type) if is_dictionary else y).to_pandas()
-    if isinstance(y, pd.Series | pd.Index | pd.api.extensions.ExtensionArray):
+    if is_pandas(y, "Series", "Index") or _is_pandas_array(y):
         return y
     if hasattr(y, "null_count"):  # polars
         y = y.to_numpy() if y.dtype.is_numeric() else y.to_list()
-    if isinstance(y, np.ma.MaskedArray):
-        y = y.tolist()
-    elif has_mask(y):
-        y = [None if np.ma.is_masked(label) else label for label in y]
+    if "numpy.ma" in sys.modules and has_mask(y):
+        is_array = isinstance(y, np.ndarray)
+        y = y.tolist() if is_array else [None if np.ma.is_masked(each) else each for each in y]
     is_typed = hasattr(y, "dtype")
     column = np.asarray(y, dtype=None if is_typed else object)
     if column.ndim == 2 and column.shape[1] == 1:
@@ -60,7 +92,26 @@ def _as_column(y: Any) -> Any:
     if column.dtype.kind in "biuf":  # in a type that pandas can index by
         is_odd_float = column.dtype.char in "eg"
         return column.astype(float if is_odd_float else column.dtype.newbyteorder("="), copy=False)
-    return column if is_typed else pd.Series(column, dtype=object).infer_objects()
+    return column if is_typed else _inferred(column)
+
+
+def _is_pandas_array(y: Any) -> bool:
+    pandas = sys.modules.get("pandas")
+    return pandas is not None and isinstance(y, pandas.api.extensions.ExtensionArray)
+
+
+def _inferred(objects: NDArray[Any]) -> Any:
+    """In the type that all the labels share."""
+    types = frozenset(map(type, objects.tolist()))
+    if dtype := _PLAIN_TYPES.get(types):
+        typed = None
+        with contextlib.suppress(OverflowError):
+            typed = objects.astype(dtype, copy=False)
+        if typed is not None and (len(types) == 1 or (abs(typed) < 2**63).all()):
+            return typed
+    import pandas as pd
+
+    return pd.Series(objects, dtype=object).infer_objects()
 
 
 def from_values(values: Sequence[Any]) -> NDArray[Any]:
@@ -120,8 +171,11 @@ def check_not_continuous(
 
 def as_python(classes: NDArray[Any]) -> list[Any]:
     """Labels as plain Python values."""
-    values = list(pd.Index(classes)) if classes.dtype.kind in "mM" else classes.tolist()
-    return [value.item() if isinstance(value, np.generic) else value for value in values]
+    if classes.dtype.kind in "mM":
+        import pandas as pd
+
+        return list(pd.Index(classes))
+    return [value.item() if isinstance(value, np.generic) else value for value in classes.tolist()]
 
 
 def spell(classes: NDArray[Any]) -> list[str]:
@@ -132,8 +186,10 @@ def spell(classes: NDArray[Any]) -> list[str]:
 def spell_as_dimnames(classes: NDArray[Any]) -> list[str]:
     """Labels as the names of a matrix's rows, where R counts dates from 1970."""
     values = as_python(classes)
-    if not all(isinstance(label, datetime.date) for label in values):
+    if not (values and all(isinstance(label, datetime.date) for label in values)):
         return spell(classes)
+    import pandas as pd
+
     moments = [pd.Timestamp(label) for label in values]
     are_days = all(moment.tz is None and moment == moment.normalize() for moment in moments)
     return [spell_number(moment.timestamp() / (86400 if are_days else 1)) for moment in moments]
