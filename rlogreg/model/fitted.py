@@ -118,7 +118,7 @@ class Model:
             want_scores=want_scores,
             rank_by_score=self.fitted_by.ranks_by_score,
             is_binary=self.is_binary,
-            arithmetic=self.rounding.here(),
+            arithmetic=self.rounding.here(len(matrix)),
         )
         if not result.is_finite:
             inputs.check_finite(matrix, "X", alignment.column_names(X))

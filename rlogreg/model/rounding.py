@@ -30,7 +30,7 @@ class Rounding:
     def wanted(self) -> Arithmetic:
         return builds.named(self.arithmetic)
 
-    def here(self) -> Arithmetic:
+    def here(self, rows: int) -> Arithmetic:
         """The nearest that this machine has, with a warning if that may give other bits."""
         wanted = self.wanted
         if wanted.blas is None:
@@ -44,11 +44,11 @@ class Rounding:
                 f"{fitted} and its {wanted.blas.kernels} kernels, but {reason}. {outcome}"
             )
             return REFERENCE
-        if wanted.blas.threads > 1 and library.version != self.blas_version:
+        if library.version != self.blas_version and (wanted.blas.threads > 1 or rows == 1):
             own_file = wanted._replace(blas=wanted.blas._replace(library="FILE"))
             warn_of_input(
-                f"{fitted} on {wanted.blas.threads} threads, which version {library.version} may "
-                f"divide otherwise. {outcome}, unless you load the model with "
+                f"{fitted}, and version {library.version} may take this product in another order. "
+                f"{outcome}, unless you load the model with "
                 f"{option('arithmetic', str(own_file))}, where FILE is that R's OpenBLAS"
             )
         return wanted

@@ -88,9 +88,10 @@ def test_kernels_that_cannot_run_here_are_said(iris, stored, monkeypatch):
     assert labels.tolist() == stored().predict(X).tolist()
 
 
-def test_threads_of_another_version_are_said(iris, stored):
-    with pytest.warns(rlogreg.InputWarning, match=r"0\.1 on 2 threads.*threads=2,library=FILE"):
-        stored(threads=2, version="0.1").predict(iris[0])
+@pytest.mark.parametrize(("threads", "rows"), [(2, 150), (1, 1)])
+def test_another_version_is_said_where_versions_differ(iris, stored, threads, rows):
+    with pytest.warns(rlogreg.InputWarning, match=r"OpenBLAS 0\.1, and version.*library=FILE"):
+        stored(threads=threads, version="0.1").predict(iris[0][:rows])
 
 
 def test_a_file_neither_holds_a_library_nor_can_name_one(iris, stored, tmp_path):
