@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 
-from rlogreg.arrays import Floats, Input, Integers, Record
+from rlogreg.arrays import Floats, Input, InputMatrix, Integers, Layout, Matrix, Record, Tiles
 from rlogreg.numerics.arithmetic import long_sum, products, r_arithmetic
 from rlogreg.numerics.arithmetic.builds import REFERENCE, Arithmetic
 from rlogreg.numerics.arithmetic.products import Multiplier, Products
@@ -27,7 +27,7 @@ class TargetOutsideRange(Exception):
 
 
 class _Job(NamedTuple):
-    X: Input
+    X: InputMatrix
     y: Input
     theta: Input
     Lambda: float
@@ -36,7 +36,7 @@ class _Job(NamedTuple):
     long_bits: int
     products: Products
     # Each thread has its own:
-    tiles: Floats
+    tiles: Tiles
     z: Floats
     h: Floats
 
@@ -90,17 +90,17 @@ _take_blocks = relay.ordered_pass(_prepare, _add)
 
 @Kernel
 def _take_part(
-    X: Input,
+    X: InputMatrix,
     y: Input,
     theta: Input,
     Lambda: float,
     gradient: Floats,
-    states: Record,
+    states: Annotated[Record, Layout(_STATE)],
     turns: Integers,
     long_bits: int,
     how: Products,
-    tiles: Floats,
-    scratch: Floats,
+    tiles: Tiles,
+    scratch: Matrix,
 ) -> tuple[float, bool]:
     """Fill `gradient` or, if it is empty, find the cost. Also says if a y is out of range."""
     state, z, h = states[0], scratch[0], scratch[1]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from rlogreg.arrays import Floats, Input
+from rlogreg.arrays import Floats, Input, InputMatrix, Matrix, Tiles
 from rlogreg.numerics.arithmetic import products, r_arithmetic
 from rlogreg.numerics.elementwise import loss_sum
 from rlogreg.numerics.native.compiling import Kernel, boolean, integer
@@ -15,13 +15,13 @@ _CELLS_PER_CALL = 50_000_000  # Ctrl-C is seen between calls
 
 
 @Kernel
-def _pack(X: Input, tiles: Floats) -> None:
+def _pack(X: InputMatrix, tiles: Tiles) -> None:
     pack(X, integer(0), len(X), tiles)
 
 
 @Kernel
 def _step(
-    tiles: Floats, y: Input, alpha: float, steps: int, theta: Floats, totals: Floats, work: Floats
+    tiles: Tiles, y: Input, alpha: float, steps: int, theta: Floats, totals: Floats, work: Matrix
 ) -> None:
     z, h = work[0], work[1]
     for _ in range(steps):
@@ -38,7 +38,7 @@ def _step(
 
 
 @Kernel
-def _probabilities(tiles: Floats, rows: int, theta: Floats, work: Floats) -> None:
+def _probabilities(tiles: Tiles, rows: int, theta: Floats, work: Matrix) -> None:
     products.scores_in_order(tiles, rows, theta, work[0], boolean(False))
     r_arithmetic.sigmoid(work[0], rows, work[1])
 

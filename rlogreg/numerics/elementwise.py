@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import math
+from typing import Annotated
 
 import numpy as np
 
-from rlogreg.arrays import Floats, Input, Record
+from rlogreg.arrays import Floats, Input, Layout, Record
 from rlogreg.numerics.arithmetic import exponential, long_sum, r_arithmetic
 from rlogreg.numerics.arithmetic.builds import REFERENCE
 from rlogreg.numerics.arithmetic.stable_loss import decay_from_scores, stable_loss
@@ -46,7 +47,9 @@ def sigmoid(z: Floats) -> Floats:
 
 
 @Kernel
-def _loss_sum(h: Floats, y: Input, states: Record, bits: int) -> float:
+def _loss_sum(
+    h: Floats, y: Input, states: Annotated[Record, Layout(long_sum.STATE)], bits: int
+) -> float:
     r_arithmetic.to_losses(h, y, len(y))
     long_sum.add_terms(h, len(y), states[0], bits)
     return long_sum.take(states[0])

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rlogreg.arrays import Floats, Input, Integers
+from rlogreg.arrays import Floats, InputMatrix, Integers, Matrix, Tiles
 from rlogreg.numerics.arithmetic import products, r_arithmetic
 from rlogreg.numerics.arithmetic.builds import REFERENCE, Arithmetic
 from rlogreg.numerics.native import openblas
@@ -26,17 +26,17 @@ class Prediction(NamedTuple):
 
 @Kernel
 def _predict(
-    X: Input,
+    X: InputMatrix,
     start: int,
     stop: int,
-    theta: Floats,
+    theta: Matrix,
     is_fused: bool,
     has_scores: bool,
     want_scores: bool,
     rank_by_score: bool,
-    tiles: Floats,
-    scratch: Floats,
-    values: Floats,
+    tiles: Tiles,
+    scratch: Matrix,
+    values: Matrix,
     winners: Integers,
 ) -> bool:
     """If it `has_scores`, a BLAS has left them in `values`."""

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from rlogreg.arrays import Input, Integers
+from rlogreg.arrays import InputBytes, Integers
 from rlogreg.numerics.native.compiling import Kernel, inlined, integer
 
 _MIXER = np.uint64(0x9E3779B97F4A7C15)  # 2**64 over the golden ratio
@@ -30,7 +30,7 @@ def match_items(items: NDArray[Any]) -> tuple[Integers, Integers]:
 
 
 @inlined
-def _word(content: Input, at: int, end: int) -> np.uint64:
+def _word(content: InputBytes, at: int, end: int) -> np.uint64:
     """Up to eight bytes. The compiler makes one load of a whole eight."""
     word = np.uint64(0)
     if at + 8 <= end:
@@ -43,7 +43,7 @@ def _word(content: Input, at: int, end: int) -> np.uint64:
 
 
 @inlined
-def _are_equal(content: Input, at: int, end: int, other: int, other_end: int) -> bool:
+def _are_equal(content: InputBytes, at: int, end: int, other: int, other_end: int) -> bool:
     if end - at != other_end - other:
         return False
     for i in range(0, end - at, 8):
@@ -54,7 +54,12 @@ def _are_equal(content: Input, at: int, end: int, other: int, other_end: int) ->
 
 @Kernel
 def _match(
-    content: Input, offsets: Integers, bits: int, slots: Integers, firsts: Integers, codes: Integers
+    content: InputBytes,
+    offsets: Integers,
+    bits: int,
+    slots: Integers,
+    firsts: Integers,
+    codes: Integers,
 ) -> int:
     """`slots` is a hash table of 2**bits codes, each plus one. Returns how many there are."""
     distinct = 0

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import math
+from typing import Annotated
 
 import numpy as np
 
-from rlogreg.arrays import Floats, Input
+from rlogreg.arrays import Floats, Input, InputBytes, Layout
 from rlogreg.numerics.arithmetic import long_double
 from rlogreg.numerics.native.compiling import Kernel, inlined, integer, routine
 from rlogreg.numerics.native.instructions.wide import wide
@@ -138,7 +139,11 @@ def _unsigned(text: Input, at: int, end: int, mark: int, bits: int) -> tuple[flo
 
 @Kernel
 def read_numbers(
-    text: Input, offsets: Input, mark: int, long_bits: int, out: Floats
+    text: InputBytes,
+    offsets: Annotated[Input, Layout(np.int32, is_input=True)],
+    mark: int,
+    long_bits: int,
+    out: Floats,
 ) -> tuple[int, int]:
     """Read the cells text[offsets[i]:offsets[i + 1]], whose decimal mark is the byte `mark`.
 

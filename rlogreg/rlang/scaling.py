@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import math
+from typing import Annotated
 
 import numpy as np
 
-from rlogreg.arrays import Floats, Input, Record
+from rlogreg.arrays import Floats, Input, InputMatrix, Layout, Record
 from rlogreg.numerics.arithmetic import long_double, long_sum
 from rlogreg.numerics.arithmetic.builds import REFERENCE, Arithmetic
 from rlogreg.numerics.native.compiling import Kernel
@@ -45,7 +46,12 @@ def _by_column(X: Floats, centres: Floats, arithmetic: Arithmetic) -> Floats:
 
 @Kernel
 def _summarise(
-    X: Input, centres: Input, bits: int, columns: Record, terms: Floats, found: Floats
+    X: InputMatrix,
+    centres: Input,
+    bits: int,
+    columns: Annotated[Record, Layout(_COLUMN)],
+    terms: Floats,
+    found: Floats,
 ) -> None:
     """Finds the scales about `centres` or, if that is empty, the means."""
     for first in range(0, len(X), len(terms)):

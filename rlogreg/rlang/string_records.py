@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Annotated, Any
 
+import numpy as np
 from numpy.typing import NDArray
 
-from rlogreg.arrays import Input, Integers
+from rlogreg.arrays import Input, InputBytes, Integers, Layout
 from rlogreg.numerics.native.compiling import Kernel, inlined, integer
 
 _TYPE_AND_PARTS, _BARE_STRING = 0xFFF, 9
@@ -23,7 +24,10 @@ def _big_endian(source: Input, at: int) -> int:
 
 @Kernel
 def gather_strings(
-    source: Input, content: NDArray[Any], offsets: Integers, flags: NDArray[Any]
+    source: InputBytes,
+    content: Annotated[NDArray[Any], Layout(np.uint8)],
+    offsets: Integers,
+    flags: Annotated[NDArray[Any], Layout(np.int32)],
 ) -> tuple[int, int]:
     """Each string is a word of flags, a word for its length, and its bytes.
 

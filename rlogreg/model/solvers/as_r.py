@@ -62,7 +62,7 @@ def solve(task: Task, workers: Workers, progress: Progress) -> Solution:
 
 
 def _fit_aloud(task: Task, call: Call) -> list[Result]:
-    """Compiled code cannot print R's trace, so the same loops run as Python, class by class."""
+    """Class by class, through Python, which prints R's trace."""
     design, fits = np.column_stack([np.ones(len(task.X)), task.X]), []
     settings: dict[str, Any] = {"Lambda": task.Lambda, "arithmetic": task.arithmetic}
     for k in range(task.fits):

@@ -34,8 +34,8 @@ _NOTHING = np.empty(0)
 class Products(NamedTuple):
     is_fused: bool
     dgemv: int = 0  # its address, if there is a BLAS; the rest is only for that
-    by_columns: Floats = _NOTHING  # X
-    by_rows: Floats = _NOTHING  # which is t(X) by columns, as R copies it
+    by_columns: Input = _NOTHING  # X
+    by_rows: Input = _NOTHING  # which is t(X) by columns, as R copies it
     whole: Floats = _NOTHING  # a score for each row, and then its residual
 
 
@@ -65,7 +65,7 @@ def design(X: Floats, columns: int, order: Literal["C", "F"]) -> Floats:
     if len(X) >= 2**31:
         raise InputError(f"X has {len(X):,} rows, more than R and its OpenBLAS can count")
     if columns == X.shape[1]:
-        return np.require(X, requirements=[order, "W"])
+        return np.asarray(X, order=order)
     whole = np.empty((len(X), columns), order=order)
     whole[:, 0], whole[:, 1:] = 1.0, X
     return whole

@@ -1,46 +1,43 @@
-"""How functions become machine code: never with fastmath, and cached on disk where possible."""
+"""Mark functions that become machine code. Numba is imported only if some must be compiled."""
 
 from __future__ import annotations
 
-import functools
-import inspect
-from collections.abc import Callable
+import os
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any, TypeVar, cast
 
-import numba
-import numba.extending
 import numpy as np
 
-from rlogreg.errors import RlogregError
-from rlogreg.numerics.native import cache
+from rlogreg.numerics.native.loader import linking, signature, store
 
 Function = TypeVar("Function", bound=Callable[..., Any])
-
-_njit: Callable[..., Any] = numba.njit  # its stubs lack some of these options
-_OPTIONS = {"error_model": "numpy", "nogil": True, "no_cfunc_wrapper": True, "_nrt": False}
 
 integer: Callable[[Any], int] = cast(Any, np.int64)
 """A plain int64. Given a literal instead, Numba would compile the callee anew for its value."""
 boolean: Callable[[Any], bool] = cast(Any, np.bool_)
 """The same for a truth value."""
 
+_lock = threading.RLock()
+_listeners: list[Callable[[], None]] = []
 
-def intrinsic(definition: Callable[..., Any]) -> Callable[..., Any]:
-    """Define an operation by the LLVM that it emits. Callers leave out the first argument."""
-    return cast(Callable[..., Any], numba.extending.intrinsic(definition))
+
+class Routine:
+    """A function that only compiled code calls. Numba looks for its two attributes by name."""
+
+    def __init__(self, function: Callable[..., Any], **options: Any) -> None:
+        self.py_func, self.targetoptions = function, options
 
 
 def routine(function: Function) -> Function:
-    """Compile a function that only other compiled code calls. It may not allocate.
-
-    Without Numba's runtime there is no reference counting, which threads would contend for.
-    """
-    return cast(Function, _njit(no_cpython_wrapper=True, **_OPTIONS)(function))
+    """Compile a function for other compiled code. It may not allocate."""
+    return cast(Function, Routine(function))
 
 
 def inlined(function: Function) -> Function:
     """Compile a small routine into each of its callers."""
-    return cast(Function, _njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function))
+    return cast(Function, Routine(function, forceinline=True))
 
 
 def merged(function: Function) -> Function:
@@ -48,43 +45,60 @@ def merged(function: Function) -> Function:
 
     Numba optimises all of a routine's callees again at every layer, which is slow.
     """
-    return cast(Function, numba.njit(inline="always")(function))
+    return cast(Function, Routine(function, inline="always"))
 
 
 class Kernel:
-    """A function that Python calls, compiled once, at its first use. It may not allocate."""
+    """A function of a module that Python calls, with the very types of its annotations.
+
+    It may not allocate, and returns nothing, a number or a tuple of numbers.
+    """
 
     def __init__(self, function: Callable[..., Any]) -> None:
+        self.name = f"{function.__module__}.{function.__name__}"
         self._function = function
-        self._compiled: Callable[..., Any] | None = None
+        self._linked: Callable[..., Any] | None = None
 
     def __call__(self, *arguments: Any) -> Any:
-        return (self._compiled or self.prepare(*arguments))(*arguments)
+        return (self._linked or self.prepare())(*arguments)
 
-    @property
-    def is_prepared(self) -> bool:
-        return self._compiled is not None
+    def prepare(self) -> Callable[..., Any]:
+        """Load or compile the code, without running it."""
+        if self._linked is None:
+            with _lock:
+                self._linked = self._linked or self._link()
+        return self._linked
 
-    def prepare(self, *arguments: Any) -> Callable[..., Any]:
-        """Compile or load the code for arguments like these, without running it."""
-        if self._compiled is None:
-            if vars(numba.config)["DISABLE_JIT"]:
-                raise RlogregError(
-                    "NUMBA_DISABLE_JIT is set, but rlogreg's arithmetic exists only as compiled "
-                    "code; unset the variable"
-                )
-            parameters = inspect.signature(self._function).parameters.values()
-            signature = tuple(map(_type_of, arguments, parameters))
-            jit = functools.partial(_njit, **_OPTIONS)
-            try:
-                self._compiled = cache.load_or_compile(self._function, jit, signature)
-            except (RuntimeError, OSError):  # no folder takes the cache
-                self._compiled = jit([signature])(self._function)
-        return self._compiled
+    def compile(self) -> bytes:
+        while _listeners:
+            _listeners.pop()()
+        from rlogreg.numerics.native.compiler.objects import object_code
+
+        return object_code(self._function, self.name, signature.fields_of(self._function))
+
+    def _link(self) -> Callable[..., Any]:
+        code = store.find(self.name)
+        if code is None:
+            store.keep(self.name, code := self.compile())
+        constants = signature.constants_for(signature.fields_of(self._function))
+        return linking.link(code, self.name, tuple(constants.values()))
 
 
-def _type_of(argument: Any, parameter: inspect.Parameter) -> Any:
-    found = numba.typeof(argument)
-    if parameter.annotation == "Input":  # one compilation serves every layout
-        return found.copy(layout="C" if found.ndim == 1 else "A", readonly=True)
-    return found
+@contextmanager
+def on_first_compilation(tell: Callable[[], None]) -> Iterator[None]:
+    """Tell a caller that compiling has begun, which takes seconds."""
+    _listeners.append(tell)
+    try:
+        yield
+    finally:
+        if tell in _listeners:
+            _listeners.remove(tell)
+
+
+def _forget_the_parents_threads() -> None:
+    global _lock
+    _lock = threading.RLock()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_forget_the_parents_threads)

@@ -20,18 +20,18 @@ import numpy as np
 
 from rlogreg.arrays import Floats
 from rlogreg.errors import InputError, listing
-from rlogreg.numerics.native.processor import HOST_FEATURES
+from rlogreg.numerics.native.loader.target import HOST_FEATURES
 
 FAMILIES = {
-    "Prescott": "+sse3",
-    "Core2": "+ssse3",
-    "Nehalem": "+sse4.2",
-    "Sandybridge": "+avx",
-    "Haswell": "+avx2",
-    "Zen": "+avx2",
-    "SkylakeX": "+avx512vl",
-    "Cooperlake": "+avx512bf16",
-    "SapphireRapids": "+amx-bf16",
+    "Prescott": "sse3",
+    "Core2": "ssse3",
+    "Nehalem": "sse4.2",
+    "Sandybridge": "avx",
+    "Haswell": "avx2",
+    "Zen": "avx2",
+    "SkylakeX": "avx512vl",
+    "Cooperlake": "avx512bf16",
+    "SapphireRapids": "amx-bf16",
 }
 """The kernel families that can be asked for, and what each needs of the processor."""
 MAX_THREADS = 1024

@@ -1,18 +1,11 @@
-"""The processor that Numba compiles for, and how many of its cores this process may use."""
+"""How many of the processor's cores this process may use."""
 
 from __future__ import annotations
 
 import functools
 import os
 
-from numba import config
-from numba.core import codegen
-
 from rlogreg.errors import InputError
-
-_CHOSEN = vars(config)["CPU_FEATURES"]
-HOST_FEATURES: list[str] = codegen.get_host_cpu_features().split(",")
-FEATURES: list[str] = HOST_FEATURES if _CHOSEN is None else _CHOSEN.split(",")
 
 
 def thread_count() -> int:

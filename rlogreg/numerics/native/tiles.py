@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rlogreg.arrays import Floats, Input
+from rlogreg.arrays import Floats, InputMatrix, Tiles
 from rlogreg.numerics.native.compiling import Kernel, routine
 from rlogreg.numerics.native.instructions.simd import (
     LANES,
@@ -53,7 +53,7 @@ def aligned(*shape: int) -> Floats:
 
 
 @routine
-def pack(X: Input, start: int, rows: int, tiles: Floats) -> None:
+def pack(X: InputMatrix, start: int, rows: int, tiles: Tiles) -> None:
     """Copy rows of X to the front of `tiles`, behind a column of ones if there is room."""
     columns = X.shape[1]
     ones = tiles.shape[1] - columns
@@ -92,11 +92,11 @@ class ColumnSizes(NamedTuple):
 
 @Kernel
 def _survey(
-    X: Input,
+    X: InputMatrix,
     start: int,
     stop: int,
     block: int,
-    tiles: Floats,
+    tiles: Tiles,
     keep: bool,
     sums: Floats,
     peaks: Floats,
@@ -116,7 +116,7 @@ def _survey(
                 peaks[j] = max(peaks[j], lane(largest, k))
 
 
-def survey(X: Input, workers: Workers, tiles: Floats | None = None) -> ColumnSizes:
+def survey(X: InputMatrix, workers: Workers, tiles: Floats | None = None) -> ColumnSizes:
     """If `tiles` is given, [1 X] is left packed in it."""
     rows, columns = X.shape[0], X.shape[1] + 1
     block = block_rows(rows, columns)

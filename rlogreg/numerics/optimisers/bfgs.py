@@ -1,7 +1,7 @@
 """The variable-metric method behind R's optim(method = "BFGS"), with R's roundings.
 
-Nash, Compact Numerical Methods for Computers, algorithm 21. The one loop here runs compiled
-for the fits and as plain Python for `optim`.
+Nash, Compact Numerical Methods for Computers, algorithm 21. The one loop here serves the
+fits and `optim`.
 
 The loop only ever compares costs, so an objective may answer with an interval that holds the
 cost. Whenever the intervals leave a comparison open, the loop asks for the exact costs.
@@ -15,9 +15,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rlogreg.arrays import Floats
+from rlogreg.arrays import Floats, Matrix
 from rlogreg.numerics.native.compiling import routine
 from rlogreg.numerics.native.instructions.intrinsics import product_plus
+from rlogreg.numerics.optimisers.call import Limits
 from rlogreg.numerics.optimisers.result import Ending, Status
 
 _SUFFICIENT_FALL = 1e-4
@@ -41,7 +42,7 @@ class Space(NamedTuple):
     scratch: Floats
     best_point: Floats  # where the best cost was taken, should its exact value be needed
     last_point: Floats  # and the latest cost
-    inverse_hessian: Floats
+    inverse_hessian: Matrix
     is_fused: bool
 
 
@@ -52,11 +53,13 @@ def new_space(start: Floats, is_fused: bool) -> Space:
     return Space._make((*vectors, np.empty((n, n)), is_fused))
 
 
+@routine
 def copy(source: Floats, target: Floats) -> None:
     for i in range(len(source)):
         target[i] = source[i]
 
 
+@routine
 def aim(B: Floats, reset: bool, g: Floats, direction: Floats, is_fused: bool) -> float:
     """direction = -B g, after making B the identity if asked. Returns the slope along it."""
     n = len(g)
@@ -76,6 +79,7 @@ def aim(B: Floats, reset: bool, g: Floats, direction: Floats, is_fused: bool) ->
     return slope
 
 
+@routine
 def place(x: Floats, step: float, direction: Floats, trial: Floats, is_fused: bool) -> int:
     """trial = x + step * direction. Says whether that is a move at all."""
     outcome = STUCK
@@ -88,12 +92,14 @@ def place(x: Floats, step: float, direction: Floats, trial: Floats, is_fused: bo
     return outcome
 
 
+@routine
 def highest_accepted(best: float, fall: float, is_fused: bool) -> float:
     """The cost that a trial must reach, where the slope promises a change of `fall`."""
     cost: float = product_plus(fall, _SUFFICIENT_FALL, best, is_fused)
     return cost
 
 
+@routine
 def learn(
     B: Floats, step: float, s: Floats, g: Floats, next_g: Floats, u: Floats, is_fused: bool
 ) -> bool:
@@ -128,6 +134,7 @@ def learn(
     return D > 0.0
 
 
+@routine
 def judge_change(last: Interval, best: Interval, reltol: float, abstol: float) -> tuple[bool, bool]:
     """Whether the change of cost is surely large, and whether it is surely small."""
     least = max(best[LOW] - last[HIGH], last[LOW] - best[HIGH])
@@ -142,19 +149,16 @@ def minimiser(
     exact: Callable[[Any, Floats], float],
     gradient: Callable[[Any, Floats, Floats], None],
     proceed: Callable[[Any, int, float], bool],
-    compiled: Callable[[Any], Any] = routine,
-) -> Callable[[Any, Space, int, float, float], Ending]:
+) -> Callable[[Any, Space, Limits], Ending]:
     """Build the loop for one kind of objective. Each function takes the objective first.
 
     bounds(origin, trial, step, ceiling) brackets the cost at a trial of a line search; it may
     stop refining once the cost is known to exceed `ceiling`. exact(x) is the cost.
     gradient(x, out) fills `out`. proceed(gradients, cost) is told of each round and may cancel.
-    `compiled` is applied to the helpers: `routine` if the loop will be compiled, else `Kernel`.
     """
-    _copy, _judge = map(compiled, (copy, judge_change))
-    _aim, _place, _accepted, _learn = map(compiled, (aim, place, highest_accepted, learn))
 
-    def minimise(objective: Any, space: Space, maxit: int, reltol: float, abstol: float) -> Ending:
+    def minimise(objective: Any, space: Space, limits: Limits) -> Ending:
+        maxit, reltol, abstol = limits
         x, trial, direction, g, next_g, scratch, best_point, last_point, B, is_fused = space
 
         def settled(cost: Interval, point: Floats) -> Interval:
@@ -162,8 +166,8 @@ def minimiser(
             return known, known
 
         best = last = bounds(objective, x, x, 1.0, math.inf)
-        _copy(x, best_point)
-        _copy(x, last_point)
+        copy(x, best_point)
+        copy(x, last_point)
         if maxit <= 0 or not math.isfinite(best[HIGH]):
             best = last = settled(best, x)
         value = best[HIGH]
@@ -177,44 +181,44 @@ def minimiser(
         proceed(objective, gradients, value)
 
         while True:
-            slope = _aim(B, age == 0, g, direction, is_fused)
+            slope = aim(B, age == 0, g, direction, is_fused)
             progressed = False
             if slope < 0.0:
                 step = 1.0
                 while True:
-                    placed = _place(x, step, direction, trial, is_fused)
+                    placed = place(x, step, direction, trial, is_fused)
                     if placed != MOVED:
                         break
-                    ceiling = floor = _accepted(best[HIGH], slope * step, is_fused)
+                    ceiling = floor = highest_accepted(best[HIGH], slope * step, is_fused)
                     if best[LOW] < best[HIGH]:
-                        floor = _accepted(best[LOW], slope * step, is_fused)
+                        floor = highest_accepted(best[LOW], slope * step, is_fused)
                     last = bounds(objective, x, trial, step, ceiling)
                     costs += 1
                     if last[LOW] < last[HIGH]:
-                        _copy(trial, last_point)
+                        copy(trial, last_point)
                     if last[LOW] <= ceiling and last[HIGH] > floor:  # a close call
                         best, last = settled(best, best_point), settled(last, last_point)
-                        floor = _accepted(best[LOW], slope * step, is_fused)
+                        floor = highest_accepted(best[LOW], slope * step, is_fused)
                     if math.isfinite(last[HIGH]) and last[HIGH] <= floor:
                         break
                     step *= _STEP_SHRINK
                 if placed == OVERFLOWED:
                     return value, costs, gradients, Status.TRIAL_NOT_FINITE.value
-                _copy(trial, x)
+                copy(trial, x)
 
-                large, small = _judge(last, best, reltol, abstol)
+                large, small = judge_change(last, best, reltol, abstol)
                 if placed == STUCK or not (large or small):
                     best, last = settled(best, best_point), settled(last, last_point)
-                    large, small = _judge(last, best, reltol, abstol)
+                    large, small = judge_change(last, best, reltol, abstol)
                 if placed == MOVED or not large:
                     best = last
-                    _copy(last_point, best_point)
+                    copy(last_point, best_point)
                 progressed = placed == MOVED and large
 
             if progressed:
                 gradient(objective, x, next_g)
                 gradients += 1
-                age = age + 1 if _learn(B, step, direction, g, next_g, scratch, is_fused) else 0
+                age = age + 1 if learn(B, step, direction, g, next_g, scratch, is_fused) else 0
             if not proceed(objective, gradients, last[LOW]):
                 return value, costs, gradients, Status.CANCELLED.value
             if gradients >= maxit or not (progressed or age):

@@ -20,6 +20,12 @@ class Method(StrEnum):
         return 500 if self is Method.NELDER_MEAD else 100
 
 
+class Limits(NamedTuple):
+    maxit: int
+    reltol: float
+    abstol: float
+
+
 class Call(NamedTuple):
     """The method sees fn(x * parscale) / fnscale, and starts at x = start / parscale."""
 
@@ -39,8 +45,8 @@ class Call(NamedTuple):
     """How often BFGS prints its progress. With 0, neither method prints."""
 
     @property
-    def limits(self) -> tuple[int, float, float]:
-        return self.maxit, self.reltol, self.abstol
+    def limits(self) -> Limits:
+        return Limits(self.maxit, self.reltol, self.abstol)
 
     @property
     def factors(self) -> tuple[float, float, float]:

@@ -1,7 +1,7 @@
 """The simplex method behind R's optim(method = "Nelder-Mead"), with R's roundings.
 
-Nash, Compact Numerical Methods for Computers, algorithm 19. The one loop here runs compiled
-for the fits and as plain Python for `optim`.
+Nash, Compact Numerical Methods for Computers, algorithm 19. The one loop here serves the
+fits and `optim`.
 """
 
 from __future__ import annotations
@@ -12,9 +12,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rlogreg.arrays import Floats
+from rlogreg.arrays import Floats, Matrix
 from rlogreg.numerics.native.compiling import routine
 from rlogreg.numerics.native.instructions.intrinsics import product_plus
+from rlogreg.numerics.optimisers.call import Limits
 from rlogreg.numerics.optimisers.result import Ending, Status
 
 _INSTEAD_OF_INFINITY = 1e35
@@ -24,24 +25,28 @@ STARTED, BUILT, REFLECTED, EXTENDED, REDUCED_HIGH, REDUCED_LOW, SHRUNK = range(7
 
 
 class Space(NamedTuple):
-    """The loop's arrays. `x` holds the start, and in the end the answer."""
+    """The loop's arrays and factors. `x` holds the start, and in the end the answer."""
 
     x: Floats
     centre: Floats
     reflected: Floats
     trial: Floats
-    vertices: Floats
+    vertices: Matrix
     values: Floats
     is_fused: bool
+    alpha: float
+    beta: float
+    gamma: float
 
 
-def new_space(start: Floats, is_fused: bool) -> Space:
+def new_space(start: Floats, is_fused: bool, *factors: float) -> Space:
     n = len(start)
     vectors = np.empty((4, n))
     vectors[0] = start
-    return Space._make((*vectors, np.empty((n + 1, n)), np.empty(n + 1), is_fused))
+    return Space._make((*vectors, np.empty((n + 1, n)), np.empty(n + 1), is_fused, *factors))
 
 
+@routine
 def build(x: Floats, vertices: Floats) -> tuple[float, float]:
     """Make the first simplex around x. Returns its step and its size."""
     step = size = 0.0
@@ -59,6 +64,7 @@ def build(x: Floats, vertices: Floats) -> tuple[float, float]:
     return step, size
 
 
+@routine
 def extremes(values: Floats, lowest: int) -> tuple[int, int]:
     """The lowest and the highest vertex. Ties go to the one that was lowest before."""
     highest = lowest
@@ -68,6 +74,7 @@ def extremes(values: Floats, lowest: int) -> tuple[int, int]:
     return lowest, highest
 
 
+@routine
 def find_centre(vertices: Floats, highest: int, centre: Floats) -> None:
     """The mean of all vertices but the highest."""
     for i in range(len(centre)):
@@ -79,6 +86,7 @@ def find_centre(vertices: Floats, highest: int, centre: Floats) -> None:
         centre[i] /= len(centre)
 
 
+@routine
 def copy_if_finite(source: Floats, target: Floats) -> bool:
     is_finite = True
     for i in range(len(source)):
@@ -87,6 +95,7 @@ def copy_if_finite(source: Floats, target: Floats) -> bool:
     return is_finite
 
 
+@routine
 def mix(a: float, u: Floats, b: float, v: Floats, out: Floats, is_fused: bool) -> bool:
     """out = a u + b v. Says whether that is finite."""
     is_finite = True
@@ -96,6 +105,7 @@ def mix(a: float, u: Floats, b: float, v: Floats, out: Floats, is_fused: bool) -
     return is_finite
 
 
+@routine
 def shrink(vertices: Floats, lowest: int, beta: float, is_fused: bool) -> float:
     """Draw the other vertices towards the lowest. Returns the simplex's new size."""
     best, size = vertices[lowest], 0.0
@@ -110,28 +120,16 @@ def shrink(vertices: Floats, lowest: int, beta: float, is_fused: bool) -> float:
 def minimiser(
     cost: Callable[[Any, Floats], float],
     proceed: Callable[[Any, int, int, float, float], bool],
-    compiled: Callable[[Any], Any] = routine,
-) -> Callable[[Any, Space, int, float, float, float, float, float], Ending]:
+) -> Callable[[Any, Space, Limits], Ending]:
     """Build the loop for one kind of objective. Each function takes the objective first.
 
     proceed(calls, action, high, low) is told of each round and may cancel; when the loop has
-    STARTED it gets the first value and the step instead. `compiled` is applied to the helpers:
-    `routine` if the loop will be compiled, else `Kernel`.
+    STARTED it gets the first value and the step instead.
     """
-    helpers = build, extremes, find_centre, copy_if_finite, mix, shrink
-    _build, _extremes, _find_centre, _copy, _mix, _shrink = map(compiled, helpers)
 
-    def minimise(
-        objective: Any,
-        space: Space,
-        maxit: int,
-        reltol: float,
-        abstol: float,
-        alpha: float,
-        beta: float,
-        gamma: float,
-    ) -> Ending:
-        x, centre, reflected, trial, vertices, values, is_fused = space
+    def minimise(objective: Any, space: Space, limits: Limits) -> Ending:
+        maxit, reltol, abstol = limits
+        x, centre, reflected, trial, vertices, values, is_fused, alpha, beta, gamma = space
 
         def value_at(point: Floats) -> float:
             value = cost(objective, point)
@@ -143,7 +141,7 @@ def minimiser(
         if not math.isfinite(first):
             return first, 1, 0, Status.START_NOT_FINITE.value
         values[0], tolerance = first, reltol * (abs(first) + reltol)
-        step, size = _build(x, vertices)
+        step, size = build(x, vertices)
         calls, lowest, action, status = 1, 0, BUILT, Status.SATISFIED.value
         proceed(objective, calls, STARTED, first, step)
 
@@ -151,28 +149,28 @@ def minimiser(
             if action == BUILT or action == SHRUNK:  # noqa: SIM109
                 for j in range(len(values)):
                     if j != lowest:
-                        if not _copy(vertices[j], trial):
+                        if not copy_if_finite(vertices[j], trial):
                             return first, calls, 0, Status.TRIAL_NOT_FINITE.value
                         values[j] = value_at(trial)
                         calls += 1
-            lowest, highest = _extremes(values, lowest)
+            lowest, highest = extremes(values, lowest)
             low, high, worst = values[lowest], values[highest], vertices[highest]
             if high <= low + tolerance or low <= abstol:
                 break
             if not proceed(objective, calls, action, high, low):
                 return first, calls, 0, Status.CANCELLED.value
 
-            _find_centre(vertices, highest, centre)
-            if not _mix(1.0 + alpha, centre, -alpha, worst, reflected, is_fused):
+            find_centre(vertices, highest, centre)
+            if not mix(1.0 + alpha, centre, -alpha, worst, reflected, is_fused):
                 return first, calls, 0, Status.TRIAL_NOT_FINITE.value
             at_reflected = value_at(reflected)
             if at_reflected < high:
-                _copy(reflected, worst)
+                copy_if_finite(reflected, worst)
                 values[highest] = at_reflected
             if at_reflected < low:
-                is_finite = _mix(gamma, reflected, 1.0 - gamma, centre, trial, is_fused)
+                is_finite = mix(gamma, reflected, 1.0 - gamma, centre, trial, is_fused)
             else:
-                is_finite = _mix(1.0 - beta, worst, beta, centre, trial, is_fused)
+                is_finite = mix(1.0 - beta, worst, beta, centre, trial, is_fused)
             if not is_finite:
                 return first, calls, 0, Status.TRIAL_NOT_FINITE.value
             at_trial = value_at(trial)
@@ -180,7 +178,7 @@ def minimiser(
 
             is_better = at_trial < values[highest]
             if is_better:
-                _copy(trial, worst)
+                copy_if_finite(trial, worst)
                 values[highest] = at_trial
             if at_reflected < low:
                 action = EXTENDED if is_better else REFLECTED
@@ -189,14 +187,14 @@ def minimiser(
             elif is_better:
                 action = REDUCED_HIGH
             else:
-                action, earlier, size = SHRUNK, size, _shrink(vertices, lowest, beta, is_fused)
+                action, earlier, size = SHRUNK, size, shrink(vertices, lowest, beta, is_fused)
                 if not size < earlier:
                     status = Status.DEGENERATE.value
                     break
             if calls > maxit:
                 break
 
-        _copy(vertices[lowest], x)
+        copy_if_finite(vertices[lowest], x)
         return values[lowest], calls, 0, Status.AT_CAP.value if calls > maxit else status
 
     return minimise

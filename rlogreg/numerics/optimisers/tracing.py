@@ -20,14 +20,20 @@ class Tracer:
     def __init__(self, call: Call) -> None:
         self._call, self._has_started = call, False
 
-    def bfgs_round(self, iteration: int, value: float) -> None:
+    def round(self, calls: int, action: int, high: float, low: float) -> None:
+        if self._call.method is Method.BFGS:
+            self._bfgs_round(calls, low)
+        else:
+            self._simplex_round(calls, action, high, low)
+
+    def _bfgs_round(self, iteration: int, value: float) -> None:
         if not self._has_started:
             print(f"initial  value {value:f} ")
         self._has_started = True
         if iteration > 1 and iteration % self._call.report_every == 0:
             print(f"iter{iteration:4d} value {value:f}")
 
-    def simplex_round(self, calls: int, action: int, high: float, low: float) -> None:
+    def _simplex_round(self, calls: int, action: int, high: float, low: float) -> None:
         if self._has_started:
             print(f"{_ACTIONS[action]:16}{calls:4d} {high:f} {low:f}")
             return

@@ -14,7 +14,7 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from rlogreg.arrays import Floats, Input
+from rlogreg.arrays import Floats, InputMatrix, Matrix, Tiles
 from rlogreg.numerics.arithmetic import products
 from rlogreg.numerics.arithmetic.stable_loss import decay_from_scores, stable_loss, weighted_loss
 from rlogreg.numerics.native import blas
@@ -92,18 +92,18 @@ def _add_gram(tiles: Floats, count: int, gram: Floats) -> None:
 
 @Kernel
 def _accumulate(
-    X: Input,
+    X: InputMatrix,
     y: Floats,
     weights: Floats,
     start: int,
     stop: int,
-    frame: Floats,
+    frame: Matrix,
     b: Floats,
     level: int,
-    tiles: Floats,
-    scratch: Floats,
+    tiles: Tiles,
+    scratch: Matrix,
     gradient: Floats,
-    curvature: Floats,
+    curvature: Matrix,
 ) -> tuple[float, float]:
     """The share of rows start to stop in the mean loss, the mean weight and the derivatives."""
     z, decay = scratch[0], scratch[1]

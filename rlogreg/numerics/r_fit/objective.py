@@ -9,6 +9,7 @@ from rlogreg.numerics.arithmetic import long_sum, products, r_arithmetic
 from rlogreg.numerics.native import relay
 from rlogreg.numerics.native.compiling import Kernel, inlined, integer, merged, routine
 from rlogreg.numerics.optimisers import bfgs
+from rlogreg.numerics.optimisers.call import Limits
 from rlogreg.numerics.optimisers.result import Ending
 from rlogreg.numerics.r_fit import cost_bounds, passes
 from rlogreg.numerics.r_fit.workspace import (
@@ -123,8 +124,8 @@ _minimise = merged(bfgs.minimiser(_bounds, exact_cost, gradient, proceed))
 
 
 @Kernel
-def run_bfgs(fit: Workspace, space: bfgs.Space, maxit: int, reltol: float, abstol: float) -> Ending:
+def run_bfgs(fit: Workspace, space: bfgs.Space, limits: Limits) -> Ending:
     relay.set_open(fit.relay, True)
-    ending = _minimise(fit, space, maxit, reltol, abstol)
+    ending = _minimise(fit, space, limits)
     relay.set_open(fit.relay, False)
     return ending

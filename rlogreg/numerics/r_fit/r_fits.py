@@ -4,21 +4,16 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Callable
-from typing import Any
-
-import numpy as np
 
 from rlogreg.arrays import Floats
-from rlogreg.numerics.arithmetic.builds import REFERENCE
 from rlogreg.numerics.arithmetic.products import Multiplier
 from rlogreg.numerics.native.compiling import Kernel
 from rlogreg.numerics.native.instructions.simd import LANES
 from rlogreg.numerics.native.threads import Workers
 from rlogreg.numerics.native.tiles import ColumnSizes, aligned
-from rlogreg.numerics.optimisers import bfgs, nelder_mead
 from rlogreg.numerics.optimisers.call import Call, Method
-from rlogreg.numerics.optimisers.differences import DifferenceNotFinite
 from rlogreg.numerics.optimisers.result import Result
+from rlogreg.numerics.optimisers.scaling import Scaling, new_space
 from rlogreg.numerics.r_fit import exact_objective, objective, passes
 from rlogreg.numerics.r_fit.workspace import Workspace, new_workspace
 
@@ -50,7 +45,8 @@ def fit_as_r(
     waiting = list(reversed(range(count)))
     running: dict[int, Workspace] = {}
     fits: dict[int, Result] = {}
-    failures: dict[int, int] = {}
+    kernel, scalings = _kernel_for(call), {}
+    is_exact = kernel is not objective.run_bfgs
     lock = threading.Lock()
 
     def start_next() -> int | None:
@@ -65,9 +61,13 @@ def fit_as_r(
         with lock:
             fit = running[k]
         try:
-            kernel, x, arguments = _program(fit, call)
-            fits[k] = Result.of(call, x, kernel(*arguments))
-            failures[k] = int(fit.state["failed_difference"][0])
+            space = new_space(call, fit.products.is_fused)
+            if is_exact:
+                scalings[k] = Scaling.of(call)
+                ending = kernel(fit, scalings[k], space, call.limits)
+            else:
+                ending = kernel(fit, space, call.limits)
+            fits[k] = Result.of(call, space.x, ending)
         finally:
             with lock:
                 del running[k]
@@ -94,7 +94,6 @@ def fit_as_r(
                 fit.state["cancelled"] = 1
 
     work = iteration_work(len(tiles) * LANES, columns, count)
-    is_exact = _kernel_for(call) is not objective.run_bfgs
     is_large = tiles.size >= HELPED_CELLS or (is_exact and len(tiles) * LANES >= HELPED_ROWS)
     useful = count * _THREADS_PER_FIT if is_large else count
     copies = 1 if work < THREADED_WORK else min(workers.count, useful)
@@ -103,13 +102,14 @@ def fit_as_r(
     is_shared = copies > 1 and is_large
     blocks = copies if is_exact and is_shared and count < copies else 1
     passes_in_all = call.maxit * (1 if call.has_gradient else 2 * columns)
-    _compile_here(call, is_shared)
+    kernel.prepare()  # on the calling thread, where Ctrl-C can stop a compilation
+    if is_shared:
+        passes.help_while_open.prepare()
     workers.together(
         lead_then_help, copies, cancel, watch if work * passes_in_all > LONG_WORK else None
     )
-    for k in range(count):
-        if failures[k]:
-            raise DifferenceNotFinite(failures[k])
+    for k in sorted(scalings):
+        scalings[k].check_differences()
     return [fits[k] for k in range(count)]
 
 
@@ -121,28 +121,3 @@ def _kernel_for(call: Call) -> Kernel:
     if is_plain and call.parscale.tolist().count(1.0) == len(call.start):
         return objective.run_bfgs
     return exact_objective.run_bfgs
-
-
-def _program(fit: Workspace, call: Call) -> tuple[Kernel, Floats, tuple[Any, ...]]:
-    """The kernel that makes the call, where it will leave its answer, and its arguments."""
-    kernel, start = _kernel_for(call), call.start / call.parscale
-    problem = fit if kernel is objective.run_bfgs else exact_objective.new_scaled(fit, call)
-    if call.method is Method.BFGS:
-        space = bfgs.new_space(start, fit.products.is_fused)
-        return kernel, space.x, (problem, space, *call.limits)
-    simplex = nelder_mead.new_space(start, fit.products.is_fused)
-    return kernel, simplex.x, (problem, simplex, *call.limits, *call.factors)
-
-
-def _compile_here(call: Call, is_shared: bool) -> None:
-    """Compile on the calling thread, where Ctrl-C can stop it."""
-    if _kernel_for(call).is_prepared and (passes.help_while_open.is_prepared or not is_shared):
-        return
-    one = np.zeros(1)
-    fit = new_workspace(
-        np.zeros((1, 1, 1)), ColumnSizes(one, one), one, 0.0, Multiplier(REFERENCE, one, 1)
-    )
-    kernel, _, arguments = _program(fit, call)
-    kernel.prepare(*arguments)
-    if is_shared:
-        passes.help_while_open.prepare(fit)

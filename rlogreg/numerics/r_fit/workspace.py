@@ -7,11 +7,11 @@ A fit stores the scores at two points: the *near* one, where a line search start
 from __future__ import annotations
 
 import math
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
 
-from rlogreg.arrays import Floats, Integers, Record
+from rlogreg.arrays import Floats, Integers, Layout, Matrix, Record, Tiles
 from rlogreg.numerics.arithmetic import long_sum
 from rlogreg.numerics.arithmetic.products import Multiplier, Products
 from rlogreg.numerics.native import relay
@@ -43,7 +43,6 @@ _STATE = np.dtype(
         # For whoever watches the fit:
         ("rounds", "i8"),  # as maxit counts them
         ("exact_costs", "i8"),
-        ("failed_difference", "i8"),
         ("cancelled", "i8"),
     ],
     align=True,
@@ -55,18 +54,16 @@ MEAN, LARGEST = range(2)
 
 
 class Workspace(NamedTuple):
-    """Arrays of one shape share a field, because each field slows the call from Python."""
-
-    tiles: Floats
-    sizes: Floats
+    tiles: Tiles
+    sizes: Matrix
     y: Floats
-    points: Floats
-    scores: Floats
+    points: Matrix
+    scores: Matrix
     totals: Floats  # X' (h - y)
-    state: Record
+    state: Annotated[Record, Layout(_STATE)]
     relay: Integers
     products: Products
-    scratch: Floats  # a Block's z, h and decay; each thread has its own
+    scratch: Matrix  # a Block's z, h and decay; each thread has its own
 
 
 def new_workspace(

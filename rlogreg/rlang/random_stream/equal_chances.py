@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+from typing import Annotated, TypeAlias
+
 import numpy as np
 
-from rlogreg.arrays import Integers
+from rlogreg.arrays import Integers, Layout
 from rlogreg.numerics.native.compiling import Kernel, inlined, integer
 from rlogreg.numerics.native.instructions.intrinsics import leading_zeros
 from rlogreg.rlang.random_stream.generator import State, next_fine_uniform, next_uniform, next_word
 
 _REDRAW_ABOVE = 10**7  # from here R discards repeats rather than keep a list of all items
 _KEY, _VALUE = range(2)  # the columns of a table; both are stored plus 1, so that 0 means none
+_Table: TypeAlias = Annotated[Integers, Layout(np.int64, 2)]
 
 
 def positions(state: State, rounds: bool, n: int, size: float, replace: bool) -> Integers:
@@ -48,7 +51,7 @@ def next_below(state: State, rounds: bool, n: int) -> int:
 
 
 @inlined
-def _row_of(table: Integers, mask: int, place: int) -> int:
+def _row_of(table: _Table, mask: int, place: int) -> int:
     """The row that holds this place, or else the empty one where it belongs."""
     row = place & mask
     while table[row, _KEY] != 0 and table[row, _KEY] != place + 1:
@@ -64,7 +67,7 @@ def _with_replacement(state: State, rounds: bool, n: int, drawn: Integers) -> No
 
 @Kernel
 def _discarding_repeats(
-    state: State, rounds: bool, n: int, table: Integers, mask: int, drawn: Integers
+    state: State, rounds: bool, n: int, table: _Table, mask: int, drawn: Integers
 ) -> None:
     count = 0
     while count < len(drawn):
@@ -77,7 +80,7 @@ def _discarding_repeats(
 
 @Kernel
 def _refilling(
-    state: State, rounds: bool, n: int, table: Integers, mask: int, drawn: Integers
+    state: State, rounds: bool, n: int, table: _Table, mask: int, drawn: Integers
 ) -> None:
     """Each drawn place is refilled with the last item that is left."""
     for i in range(len(drawn)):  # a pass of its own lets the next one overlap its waits for memory

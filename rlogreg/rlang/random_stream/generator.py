@@ -6,15 +6,14 @@ beforehand how many words it will use.
 
 from __future__ import annotations
 
-from typing import TypeAlias
+from typing import Annotated, Any, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
 
-from rlogreg.arrays import Floats
+from rlogreg.arrays import Floats, Layout
 from rlogreg.numerics.native.compiling import Kernel, inlined, routine
 
-State: TypeAlias = NDArray[np.uint32]
+State: TypeAlias = Annotated[np.ndarray[Any, np.dtype[np.uint32]], Layout(np.uint32)]
 """The words of the key, and then how many of them have been used."""
 
 _KEY_LENGTH, _MIDDLE = 624, 397

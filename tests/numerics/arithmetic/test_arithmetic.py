@@ -3,10 +3,10 @@
 import math
 from fractions import Fraction
 
-import numba
 import numpy as np
 import pytest
 from helpers import assert_same_bits
+from numba_for_tests import compiled
 
 from rlogreg.numerics import elementwise
 from rlogreg.numerics.arithmetic import fusing
@@ -29,7 +29,7 @@ def test_exp_in_lanes_is_rs(r, random, spread):
     assert_same_bits(elementwise.exp(x), r.call("exp", x))
 
 
-@numba.njit
+@compiled
 def emulated_fma(a, b, c, out):
     for i in range(0, len(a), LANES):
         store(out, i, fusing.emulated(load(a, i), load(b, i), load(c, i)))
@@ -47,7 +47,7 @@ def test_a_fused_operation_is_rounded_once_without_the_instruction(random, digit
     assert found.tolist() == list(map(float, exact))
 
 
-@numba.njit
+@compiled
 def log_mismatches(h, y):
     ours = h.copy()
     to_losses(ours, y, len(y))

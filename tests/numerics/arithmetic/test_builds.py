@@ -65,6 +65,6 @@ def test_a_library_that_does_not_serve_is_refused(choice, cause):
 
 
 def test_kernels_that_the_processor_cannot_run_are_refused(monkeypatch):
-    monkeypatch.setattr(openblas, "HOST_FEATURES", ["+sse3"])
+    monkeypatch.setattr(openblas, "HOST_FEATURES", ["sse3"])
     with pytest.raises(openblas.UnavailableError, match="cannot run OpenBLAS's Zen"):
         openblas.load(openblas.Choice("Zen", threads=3))

@@ -4,10 +4,10 @@ import sys
 from fractions import Fraction
 from random import Random
 
-import numba
 import numpy as np
 import pytest
 from helpers import assert_same_bits
+from numba_for_tests import compiled
 
 from rlogreg.numerics.arithmetic import long_double, long_sum
 from rlogreg.numerics.native.instructions.wide import low_word, wide
@@ -23,17 +23,17 @@ def fraction(high, low, e):
     return (high * 2**60 + low) * Fraction(2) ** e if high or low else 0
 
 
-@numba.njit
+@compiled
 def joined(a):
     return long_double.exactly((wide(a[0]) << 60) + a[1], a[2])
 
 
-@numba.njit
+@compiled
 def split(a):
     return low_word(a[0] >> 60), low_word(a[0]) & 2**60 - 1, a[1]
 
 
-@numba.njit(error_model="numpy")
+@compiled
 def operations(a, b, size_of_b, bits):
     return (
         split(long_double.add(joined(a), joined(b), bits)),
@@ -69,7 +69,7 @@ def test_each_operation_is_correctly_rounded(bits):
                 assert [fraction(*each) for each in found] == expected
 
 
-@numba.njit
+@compiled
 def as_double(a):
     return long_double.to_double(joined(a))
 
@@ -83,7 +83,7 @@ def test_a_double_is_rounded_once_even_if_it_is_subnormal(bits):
         assert as_double(halves(m, 1025 - bits)) == as_double(halves(m, 5000)) == m * np.inf
 
 
-@numba.njit(error_model="numpy")
+@compiled
 def sums(terms, states, bits):
     """In runs, and one term at a time."""
     long_sum.add_terms(terms, len(terms), states[0], bits)

@@ -1,10 +1,12 @@
-"""Numba watches only a kernel's own file, so it would keep code whose callees have changed."""
+"""Machine code on disk is never run if it is stale, damaged or for another processor."""
 
 import os
 import shutil
 
 import pytest
 from helpers import TOP, python
+
+from rlogreg.numerics.native.loader.target import TARGET
 
 KERNEL_FOLDERS = sorted(
     {
@@ -20,8 +22,7 @@ def answer():
     return {}
 """
 CALLER = """
-from rlogreg.numerics.native.compiling import Kernel
-from rlogreg.numerics.native.events import on_first_compilation
+from rlogreg.numerics.native.compiling import Kernel, on_first_compilation
 from {}.callee import answer
 @Kernel
 def ask():
@@ -64,27 +65,45 @@ DAMAGE = {
 }
 
 
-def test_a_damaged_cache_is_rebuilt(tmp_path):
-    code = """
+SIGMOID = """
+import sys
 from rlogreg.logistic_regression import sigmoid_function
-from rlogreg.numerics.native.events import on_first_compilation
-with on_first_compilation(lambda: print("compiled", end=" ")):
-    print(sigmoid_function(0))
+print(sigmoid_function(0), "compiled" if "numba" in sys.modules else "loaded")
 """
 
-    def printed():
-        done = python("-c", code, env={**os.environ, "NUMBA_CACHE_DIR": str(tmp_path)})
-        return done.stdout + done.stderr
 
-    assert printed() == "compiled 0.5\n"
-    for suffix, damage in ("nbi", "emptied"), ("nbc", "cut short"), ("nbc", "overwritten"):
-        [path] = tmp_path.rglob(f"*.{suffix}")
-        path.write_bytes(DAMAGE[damage](path.read_bytes()))
-        assert printed() == "compiled 0.5\n"
-    assert printed() == "0.5\n"
+def printed(cache, **settings):
+    done = python("-c", SIGMOID, env={**os.environ, "NUMBA_CACHE_DIR": str(cache), **settings})
+    return (done.stdout + done.stderr).strip()
 
 
-def test_without_the_compiler_there_is_a_clear_message():
-    done = python("-m", "rlogreg", "demo", env={**os.environ, "NUMBA_DISABLE_JIT": "1"})
-    assert (done.returncode, done.stderr.count("\n")) == (2, 1), done.stderr
+def test_a_damaged_file_is_compiled_again(tmp_path):
+    assert printed(tmp_path) == "0.5 compiled"
+    [path] = tmp_path.rglob("*.o")
+    for damage in DAMAGE.values():
+        path.write_bytes(damage(path.read_bytes()))
+        assert printed(tmp_path) == "0.5 compiled"
+    assert printed(tmp_path) == "0.5 loaded"
+
+
+@pytest.mark.skipif(TARGET.marks == "", reason="this processor has no lower class")
+def test_another_processors_code_is_not_run_even_under_this_ones_name(tmp_path):
+    assert printed(tmp_path) == "0.5 compiled"
+    [own] = tmp_path.rglob("*.o")
+    assert printed(tmp_path, NUMBA_CPU_NAME="generic") == "0.5 compiled"
+    [plain] = set(tmp_path.rglob("*.o")) - {own}
+    plain.write_bytes(own.read_bytes())
+    assert printed(tmp_path, NUMBA_CPU_NAME="generic") == "0.5 compiled"
+
+
+def test_with_nowhere_to_keep_the_code_each_process_compiles(tmp_path):
+    (tmp_path / "file").touch()
+    assert [printed(tmp_path / "file") for _ in range(2)] == ["0.5 compiled"] * 2
+
+
+def test_without_the_compiler_there_is_a_clear_message(tmp_path):
+    settings = {**os.environ, "NUMBA_DISABLE_JIT": "1", "NUMBA_CACHE_DIR": str(tmp_path)}
+    done = python("-m", "rlogreg", "demo", env=settings)
+    assert done.returncode == 2
+    assert "Traceback" not in done.stderr
     assert "NUMBA_DISABLE_JIT is set" in done.stderr

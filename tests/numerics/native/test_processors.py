@@ -29,11 +29,9 @@ def test_the_bit_tests_pass_with_avx2(r_side):
     assert [name for name in BIT_TESTS.split(" or ") if name not in "".join(passed)] == []
 
 
-def test_a_plain_processor_with_nowhere_to_cache_gives_rs_bits():
-    """No AVX and no FMA. Numba is left only a cache locator that finds no folder."""
+def test_a_plain_processor_gives_rs_bits():
+    """No AVX and no FMA."""
     code = """
-from numba.core import caching
-caching.CacheImpl._locator_classes = []
 from rlogreg.auditing import vectors
 from rlogreg.numerics.native.instructions import simd
 print(simd.LANES, {judgement.verdict for judgement in vectors.check()[1]})

@@ -2,11 +2,11 @@
 
 import math
 
-import numba
 import numpy as np
 import pytest
 from helpers import assert_same_bits, logistic_data
 from hypothesis import given, settings
+from numba_for_tests import compiled
 
 import rlogreg
 from rlogreg.auditing.cases.generation import cases
@@ -17,10 +17,11 @@ from rlogreg.numerics.native import tiles
 from rlogreg.numerics.native.instructions.simd import LANES
 from rlogreg.numerics.native.threads import Workers
 from rlogreg.numerics.optimisers import bfgs
+from rlogreg.numerics.optimisers.call import Limits
 from rlogreg.numerics.r_fit.objective import _bounds, run_bfgs
 from rlogreg.numerics.r_fit.workspace import new_workspace
 
-LIMITS = 100, 2.0**-26, -math.inf
+LIMITS = Limits(100, 2.0**-26, -math.inf)
 
 
 each_arithmetic = pytest.mark.parametrize("arithmetic", ["reference", "openblas", "arm64"])
@@ -32,7 +33,7 @@ def objective_for(X, y, Lambda, arithmetic):
     return new_workspace(packed, tiles.survey(X, Workers(1), packed), y, Lambda, multiplier)
 
 
-@numba.njit(error_model="numpy")
+@compiled
 def bounds(objective, origin, trial, step, ceiling):
     return _bounds(objective, origin, trial, step, ceiling)
 
@@ -60,7 +61,7 @@ def test_the_bounds_are_tight_enough_to_be_of_use(random, arithmetic):
     X, y = logistic_data(random, 5000, 8)
     objective = objective_for(X, y, 1.0, arithmetic)
     _, costs, _, _ = run_bfgs(
-        objective, bfgs.new_space(np.zeros(9), objective.products.is_fused), *LIMITS
+        objective, bfgs.new_space(np.zeros(9), objective.products.is_fused), LIMITS
     )
     assert objective.state["exact_costs"][0] == 1 < costs  # the reported value
 
@@ -74,7 +75,7 @@ def test_close_calls_fall_back_to_the_exact_cost(random, arithmetic):
         X[0], y[0] = X[y == 1].mean(axis=0) * random.uniform(3, 9), 0
         objective = objective_for(X, y, 0.0, arithmetic)
         space = bfgs.new_space(np.zeros(3), objective.products.is_fused)
-        value, *counts, _ = run_bfgs(objective, space, *LIMITS)
+        value, *counts, _ = run_bfgs(objective, space, LIMITS)
         fallbacks += objective.state["exact_costs"][0] - 1
 
         design = np.column_stack([np.ones(len(X)), X])

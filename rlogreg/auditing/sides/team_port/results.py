@@ -116,7 +116,7 @@ class WholeFit:
     def _is_by_column(self, frame: pd.DataFrame, values: Floats, first: Floats | None) -> bool:
         shape = self.case.fit_count, len(self.case.probe)
         if values.T.shape != shape or values.shape != shape:
-            return values.T.shape == shape
+            return bool(values.T.shape == shape)
         if first is not None and len(first) == len(values):
             in_rows, in_columns = ((v == first).all(axis=1).any() for v in (values, values.T))
             if in_rows != in_columns:

@@ -1,1 +1,1 @@
-"""Operations that Numba lacks, each defined by the LLVM that it emits."""
+"""Operations that Numba lacks. Only compiled code can call them: `compiler` gives each its body."""

@@ -2,98 +2,22 @@
 
 from __future__ import annotations
 
-import functools
-import operator
-from collections.abc import Callable
 from typing import Any, TypeAlias
 
-from llvmlite import ir
-from numba import types
-from numba.extending import lower_builtin, models, register_model, type_callable
-
-from rlogreg.numerics.native.compiling import intrinsic
-
 Wide: TypeAlias = Any
-
-_WORD, _WIDE, _PRODUCT = ir.IntType(64), ir.IntType(128), ir.IntType(256)
-
-
-class _WideType(types.Type):
-    def __init__(self) -> None:
-        super().__init__("Wide")
+"""It has +, -, *, &, |, <<, >>, < and ==, with a Wide or an int on the right."""
 
 
-_wide = _WideType()
+def wide(word: int) -> Wide: ...
 
 
-@register_model(_WideType)
-class _WideModel(models.PrimitiveModel):
-    def __init__(self, manager: Any, numba_type: Any) -> None:
-        super().__init__(manager, numba_type, _WIDE)
-
-
-def _lowering(emit: Callable[..., Any]) -> Callable[..., Any]:
-    """Apply `emit` to the arguments, with each plain integer widened."""
-    return lambda context, builder, signature, values: emit(
-        builder, *(builder.sext(value, _WIDE) for value in values)
-    )
-
-
-def _define_binary(function: Any, result: Any, emit: Callable[..., Any]) -> None:
-    others = (_wide, types.int64)
-    type_callable(function)(
-        lambda context: lambda a, b: result if a == _wide and b in others else None
-    )
-    for other in others:
-        lower_builtin(function, _wide, other)(_lowering(emit))
-
-
-def _compare(symbol: str, builder: Any, a: Any, b: Any) -> Any:
-    return builder.icmp_signed(symbol, a, b)
-
-
-for _function, _emit in [
-    (operator.add, ir.IRBuilder.add),
-    (operator.sub, ir.IRBuilder.sub),
-    (operator.mul, ir.IRBuilder.mul),
-    (operator.and_, ir.IRBuilder.and_),
-    (operator.or_, ir.IRBuilder.or_),
-    (operator.lshift, ir.IRBuilder.shl),
-    (operator.rshift, ir.IRBuilder.ashr),
-]:
-    _define_binary(_function, _wide, _emit)
-for _function, _symbol in [(operator.lt, "<"), (operator.eq, "==")]:
-    _define_binary(_function, types.boolean, functools.partial(_compare, _symbol))
-
-
-@intrinsic
-def wide(typing: Any, word: Any) -> Any:
-    return _wide(types.int64), _lowering(lambda builder, widened: widened)
-
-
-@intrinsic
-def low_word(typing: Any, a: Any) -> Any:
+def low_word(a: Wide) -> int:
     """The low 64 bits, as a signed integer."""
-    return types.int64(_wide), _lowering(lambda builder, a: builder.trunc(a, _WORD))
 
 
-@intrinsic
-def bit_length(typing: Any, a: Any) -> Any:
+def bit_length(a: Wide) -> int:
     """Of the magnitude."""
 
-    def emit(builder: Any, a: Any) -> Any:
-        size = builder.select(builder.icmp_signed("<", a, _WIDE(0)), builder.neg(a), a)
-        return builder.sub(_WORD(128), builder.trunc(builder.ctlz(size, ir.IntType(1)(0)), _WORD))
 
-    return types.int64(_wide), _lowering(emit)
-
-
-@intrinsic
-def shifted_product(typing: Any, a: Any, b: Any, shift: Any) -> Any:
+def shifted_product(a: Wide, b: Wide, shift: int) -> Wide:
     """(a * b) >> shift, from all 256 bits of the product."""
-
-    def emit(builder: Any, *values: Any) -> Any:
-        a, b, shift = (builder.sext(value, _PRODUCT) for value in values)
-        return builder.trunc(builder.ashr(builder.mul(a, b), shift), _WIDE)
-
-    return _wide(_wide, _wide, types.int64), _lowering(emit)
