@@ -2,51 +2,28 @@
 
 from __future__ import annotations
 
-import math
 import os
-from pathlib import Path, PurePath
 
 from rlogreg.errors import InputError, option
+from rlogreg.numerics.native import container
 
 MAX_R_FEATURES = 10_000
 MAX_PROBABILITIES = 500_000_000
 
 _ALWAYS_THERE = 2**26  # bytes; Python and its libraries alone take more
-_MEMBERSHIP, _CONTROL_GROUPS = Path("/proc/self/cgroup"), Path("/sys/fs/cgroup")
-_LIMIT_FILES = {"": "memory.max", "memory": "memory.limit_in_bytes"}  # versions 2 and 1
 
 
 def check_memory(needed: float, purpose: str, remedy: str = "") -> None:
     if needed < _ALWAYS_THERE or not hasattr(os, "sysconf"):
         return
     installed = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
-    allowed = min(installed, _container_memory())
+    allowed = min(installed, container.memory())
     if needed > allowed:
         whose = "this machine has" if allowed == installed else "this container is limited to"
         raise InputError(
             f"{purpose} needs {needed / 2**30:,.2f} GiB, but {whose} {allowed / 2**30:,.2f} GiB"
             f"{remedy}"
         )
-
-
-def _container_memory() -> float:
-    """The lowest limit of this process's control group and of those above it, on Linux."""
-    limit = math.inf
-    for line in _text_of(_MEMBERSHIP).splitlines():
-        _, controllers, group = line.split(":", 2)
-        if controllers in _LIMIT_FILES:
-            for each in (PurePath(group), *PurePath(group).parents):
-                folder = _CONTROL_GROUPS / controllers / each.relative_to("/")
-                text = _text_of(folder / _LIMIT_FILES[controllers]).strip()
-                limit = min(limit, int(text) if text.isdecimal() else math.inf)
-    return limit
-
-
-def _text_of(path: Path) -> str:
-    try:
-        return path.read_text()
-    except OSError:
-        return ""
 
 
 def check_r_size(rows: int, features: int, fits_at_once: int, copies_of_X: int = 1) -> None:

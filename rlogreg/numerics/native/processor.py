@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import functools
+import math
 import os
 
 from rlogreg.errors import InputError
+from rlogreg.numerics.native import container
 
 
 def thread_count() -> int:
@@ -18,6 +20,5 @@ def thread_count() -> int:
 
 @functools.cache
 def _usable_cores() -> int:
-    import joblib  # it knows a container's quota, which the count of cores does not show
-
-    return int(joblib.cpu_count())
+    allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return math.ceil(min(allowed or 1, container.cores()))
