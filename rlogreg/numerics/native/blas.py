@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import os
+import sys
 import threading
 import weakref
 from collections.abc import Iterator
@@ -18,12 +19,12 @@ class _Holder:
 _lock = threading.RLock()
 # Weak, so that a caller whom Ctrl-C stopped on its way out does not hold on for ever.
 _holders: weakref.WeakSet[_Holder] = weakref.WeakSet()
-_limits: list[Any] = []  # the one in force, which knows the counts to go back to
+_limits: dict[Any, Any] = {}  # those in force, which know the counts to go back to
 
 
 @functools.cache
-def _libraries() -> Any:
-    import scipy.linalg  # noqa: F401  (its BLAS must be loaded to be found)
+def _libraries(has_scipy: bool) -> Any:
+    """SciPy has a BLAS of its own, which can be found only once it is loaded."""
     from threadpoolctl import ThreadpoolController
 
     return ThreadpoolController().select(user_api="blas")
@@ -31,13 +32,17 @@ def _libraries() -> Any:
 
 @contextmanager
 def on_one_thread() -> Iterator[None]:
-    """The count is the whole process's, so it goes back when the last of several callers ends."""
+    """The count is the whole process's, so it goes back when the last of several callers ends.
+
+    Code that imports SciPy late must enter this again.
+    """
     holder = _Holder()
     try:
         with _lock:
             _holders.add(holder)
-            if not _limits:
-                _limits.append(_libraries().limit(limits=1))
+            libraries = _libraries("scipy.linalg" in sys.modules)
+            if libraries not in _limits:
+                _limits[libraries] = libraries.limit(limits=1)
         yield
     finally:
         with _lock:
@@ -46,8 +51,9 @@ def on_one_thread() -> Iterator[None]:
 
 
 def _restore_if_unheld() -> None:
-    if _limits and not _holders:
-        _limits[0].restore_original_limits()
+    if not _holders:
+        for limit in reversed(_limits.values()):
+            limit.restore_original_limits()
         _limits.clear()
 
 

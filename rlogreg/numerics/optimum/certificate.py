@@ -12,7 +12,7 @@ import math
 import numpy as np
 
 from rlogreg.arrays import Floats
-from rlogreg.numerics.optimum.curvature import Cholesky
+from rlogreg.numerics.optimum.cholesky import Cholesky
 from rlogreg.numerics.optimum.surface import LARGEST_CELL, Point, Surface
 
 PROVEN_SHARE = 1e-6

@@ -7,6 +7,7 @@ import math
 import numpy as np
 
 from rlogreg.arrays import Floats
+from rlogreg.numerics.native import blas
 from rlogreg.numerics.native.tiles import survey
 from rlogreg.numerics.optimisers.result import Result, Status
 from rlogreg.numerics.optimum import certificate, quick_descent
@@ -43,7 +44,8 @@ def minimise(surface: Surface, y: Floats, start: Floats | None = None) -> Result
             from rlogreg.numerics.optimum import careful_descent
 
             starts = [found.par, flat]
-            found = _after(found, careful_descent.descend(surface, y, starts))
+            with blas.on_one_thread():
+                found = _after(found, careful_descent.descend(surface, y, starts))
     return found
 
 
@@ -61,7 +63,10 @@ def _minimise_in_row_space(surface: Surface, y: Floats) -> Result:
     centred = (surface.X - surface.centre[1:]) * units
     # Householder's method keeps small features accurate if the large ones come first.
     order = np.argsort(-np.abs(centred).max(axis=0), kind="stable")
-    basis, triangle, pivots = qr(centred.T[order], mode="economic", pivoting=True, overwrite_a=True)
+    with blas.on_one_thread():
+        basis, triangle, pivots = qr(
+            centred.T[order], mode="economic", pivoting=True, overwrite_a=True
+        )
     reduced = triangle.T[np.argsort(pivots)]
     largest = survey(reduced, surface.workers).largest
     inner = minimise(Surface(reduced, largest, surface.Lambda, surface.workers, surface.weights), y)

@@ -14,7 +14,8 @@ from rlogreg.arrays import Floats
 from rlogreg.numerics.optimisers.result import Status
 from rlogreg.numerics.optimum import certificate
 from rlogreg.numerics.optimum.certificate import is_proof
-from rlogreg.numerics.optimum.curvature import Cholesky, Secants, outline_solver
+from rlogreg.numerics.optimum.cholesky import Cholesky
+from rlogreg.numerics.optimum.curvature import Secants, outline_solver
 from rlogreg.numerics.optimum.surface import HESSIAN, NO_CURVATURE, OUTLINE, Point, Surface
 
 MAX_HESSIAN_SIDE = 10_000

@@ -9,7 +9,7 @@ import numpy as np
 from rlogreg.arrays import Floats
 from rlogreg.numerics.optimisers.result import Status
 from rlogreg.numerics.optimum import certificate, converged
-from rlogreg.numerics.optimum.curvature import Cholesky
+from rlogreg.numerics.optimum.cholesky import Cholesky
 from rlogreg.numerics.optimum.surface import HESSIAN, NO_CURVATURE, Surface
 
 NOTABLE_FALL = 1e-4

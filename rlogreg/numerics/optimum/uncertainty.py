@@ -8,7 +8,7 @@ import numpy as np
 
 from rlogreg.arrays import Floats
 from rlogreg.numerics.optimum import directions
-from rlogreg.numerics.optimum.curvature import Cholesky
+from rlogreg.numerics.optimum.cholesky import Cholesky
 from rlogreg.numerics.optimum.surface import HESSIAN, Surface
 
 _WELL_CURVED = 1e-6  # so that the Hessian's rounding and damping cost under 1e-8 of an error
