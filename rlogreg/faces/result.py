@@ -9,21 +9,23 @@ import warnings
 from collections.abc import Iterator
 from functools import cached_property
 from os import PathLike
-from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
-import pandas as pd
-from numpy.typing import NDArray
 
 from rlogreg.errors import ConvergenceWarning, InputError
-from rlogreg.files.models import model_files
 from rlogreg.model import distance, inputs
-from rlogreg.model.analysis import coefficients, evaluation
 from rlogreg.model.fitted import Model, Training
 from rlogreg.model.labels import as_python, beside
 from rlogreg.model.outcome import Outcome, Stop
 from rlogreg.model.rounding import AS_REFERENCE
+
+# A fit of arrays needs neither pandas nor files, which take longer to import than R to run.
+if TYPE_CHECKING:
+    import pandas as pd
+    from numpy.typing import NDArray
+
+    from rlogreg.model.analysis.evaluation import Evaluation
 
 
 class OneVsAllFit:
@@ -63,16 +65,14 @@ class OneVsAllFit:
     def Theta(self) -> pd.DataFrame:
         """A row per fit: "(Intercept)", then the features."""
         model = self.model
-        return pd.DataFrame(
-            model.theta.copy(), self._class_index, _names(model.coefficient_names), copy=False
-        )
+        return _frame(model.theta.copy(), self._class_index, _names(model.coefficient_names))
 
     @cached_property
     def Predict(self) -> pd.DataFrame:
         """For the training rows: a probability per class, then `Final`, the largest's position
         from 1. It has no rows in a model that was loaded from JSON."""
         training = self.model.training or Training.without_rows(len(self.model.theta))
-        frame = pd.DataFrame(training.probabilities.T, training.index, copy=False)
+        frame = _frame(training.probabilities.T, training.index)
         frame[-1] = training.winners + 1
         frame.columns = _names([*beside(as_python(self.model.fitted_classes), "Final"), "Final"])
         return frame
@@ -133,7 +133,7 @@ class OneVsAllFit:
             `positive` label has only that column. An incomplete row gets NaN.
         """
         values = self.model.predict(X).values
-        return pd.DataFrame(values.T, inputs.row_index(X), self._class_index, copy=False)
+        return _frame(values.T, inputs.row_index(X), self._class_index)
 
     def summary(self) -> pd.DataFrame:
         """How each fit ended, and how far that is from the optimum.
@@ -161,7 +161,7 @@ class OneVsAllFit:
             ]
         for name in ("optimum_cost", "cost_above_optimum", "labels_changed"):
             columns[name] = getattr(far, name) if far else unknown
-        return pd.DataFrame(columns, self._class_index)
+        return _frame(columns, self._class_index)
 
     def coefficients(self) -> pd.DataFrame:
         """The table of R's summary(glm), for a fit at Lambda 0.
@@ -174,13 +174,15 @@ class OneVsAllFit:
             A row per coefficient, under its class if there are several fits. The estimate, its
             standard error, z and p come first, and then the odds ratio and its 95% Wald interval.
         """
+        from rlogreg.model.analysis import coefficients
+
         far = None if self.model.Lambda else self._distance
         table, notes = coefficients.table(self.model, far and far.minimum_exists)
         for note in notes:
             warnings.warn(note, ConvergenceWarning, stacklevel=2)
         return table
 
-    def evaluate(self, data: Any, target: Any = None) -> evaluation.Evaluation:
+    def evaluate(self, data: Any, target: Any = None) -> Evaluation:
         """How well the model predicts labelled rows. Incomplete ones are dropped, with a warning.
 
         Parameters
@@ -196,6 +198,8 @@ class OneVsAllFit:
         Evaluation
             The `accuracy`, the `log_loss` and the `confusion` table.
         """
+        from rlogreg.model.analysis import evaluation
+
         y = evaluation.labels_in(self.model, data, target)
         return evaluation.evaluate(
             self.model, evaluation.without_labels(self.model, data, target), y
@@ -210,6 +214,10 @@ class OneVsAllFit:
             A name that ends in `.json`, or in `.rds` for R. A warning says what an `.rds` file
             cannot hold, and that X can be solved from its `Predict`.
         """
+        from pathlib import Path
+
+        from rlogreg.files.models import model_files
+
         if dropped := model_files.save(self.model, Path(path)):
             warnings.warn(dropped, stacklevel=2)
 
@@ -242,6 +250,8 @@ class OneVsAllFit:
 
     @cached_property
     def _class_index(self) -> pd.Index:
+        import pandas as pd
+
         classes = self.model.fitted_classes
         return _names(classes) if classes.dtype == object else pd.Index(classes)
 
@@ -259,8 +269,16 @@ class OneVsAllFit:
         return "\n".join(lines)
 
 
+def _frame(values: Any, index: Any, columns: Any = None) -> pd.DataFrame:
+    import pandas as pd
+
+    return pd.DataFrame(values, index, columns, copy=False)
+
+
 def _names(names: Any) -> pd.Index:
     """Left to infer a type, pandas would take longer than a small fit."""
+    import pandas as pd
+
     return pd.Index(names, object, tupleize_cols=False)
 
 
@@ -285,4 +303,8 @@ def load(
     OneVsAllFit
         The model, ready to predict.
     """
+    from pathlib import Path
+
+    from rlogreg.files.models import model_files
+
     return OneVsAllFit(model_files.load(Path(path), name, arithmetic))
