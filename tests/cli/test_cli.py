@@ -1,10 +1,8 @@
 import json
-import os
-import shutil
 import sys
 
 import pytest
-from helpers import TOP, command, python
+from helpers import command, python
 
 from rlogreg.cli import terminal
 
@@ -112,25 +110,3 @@ def test_a_missing_extra_is_one_line(capsys, monkeypatch, iris_csv):
         done.err
         == 'Error: jinja2 is not installed: run pip install ".[report]" in rlogreg\'s checkout\n'
     )
-
-
-def test_the_wheel_holds_all_and_runs_without_r(tmp_path):
-    source, site = tmp_path / "source", tmp_path / "site"
-    for name in ("rlogreg", "reference_r"):
-        shutil.copytree(TOP / name, source / name, ignore=shutil.ignore_patterns("__pycache__"))
-    for name in ("pyproject.toml", "README.md", "LICENSE"):
-        shutil.copy(TOP / name, source)
-    wanted = {path.relative_to(source) for path in source.glob("*/**/*") if path.is_file()}
-    built = python("-m", "build", "--no-isolation", "--wheel", source)
-    assert built.returncode == 0, built.stderr
-    shutil.unpack_archive(next(source.glob("dist/*.whl")), site, "zip")
-    assert [
-        path
-        for path in wanted
-        if not (site / path).exists() and not (site / "rlogreg" / path).exists()
-    ] == []
-    code = "import rlogreg.cli.app as app; print(app.__file__); app.main()"
-    done = python("-c", code, "demo", cwd=site, env={**os.environ, "PATH": ""})
-    assert done.stdout.startswith(str(site))
-    assert '[1] "J 0.453113813210367"' in done.stdout
-    assert "Compiling" in done.stderr

@@ -14,7 +14,7 @@ import os
 from rlogreg.numerics.native.loader.target import TARGET, TRIPLE
 
 _HERE = os.path.dirname(__file__)
-_PACKAGE = _HERE.rsplit(os.sep, 3)[0]
+PACKAGE = _HERE.rsplit(os.sep, 3)[0]
 BUILT = os.path.join(_HERE, "built")
 """The folder that the package's build fills."""
 _SEAL_BYTES = hashlib.sha256().digest_size
@@ -78,7 +78,7 @@ def _origin(name: str) -> bytes:
 @functools.cache
 def _digest(part: str) -> bytes:
     """Of a file of the package, or of the Python files below a folder."""
-    path = os.path.join(_PACKAGE, part)
+    path = os.path.join(PACKAGE, part)
     if part.endswith(".py"):
         with open(path, "rb") as file:
             return hashlib.sha256(file.read()).digest()

@@ -1,0 +1,1 @@
+"""The package's build: setuptools, and the kernels compiled into the wheel."""
