@@ -41,11 +41,11 @@ def minimise(surface: Surface, y: Floats, start: Floats | None = None) -> Result
         if found.status is Status.UNPROVEN and quick_descent.is_wide(surface):
             found = _after(found, _minimise_in_row_space(surface, y))
         if found.status is Status.UNPROVEN and surface.columns <= MAX_CAREFUL_COLUMNS:
-            from rlogreg.numerics.optimum import careful_descent
+            from rlogreg.numerics.optimum.careful import descent
 
             starts = [found.par, flat]
             with blas.on_one_thread():
-                found = _after(found, careful_descent.descend(surface, y, starts))
+                found = _after(found, descent.descend(surface, y, starts))
     return found
 
 

@@ -12,8 +12,9 @@ import numpy as np
 
 from rlogreg.arrays import Floats
 from rlogreg.numerics.optimisers.result import Result, Status
-from rlogreg.numerics.optimum import directions, separation
-from rlogreg.numerics.optimum.careful_step import Position, Problem, Step, newton_step
+from rlogreg.numerics.optimum import directions
+from rlogreg.numerics.optimum.careful import separation
+from rlogreg.numerics.optimum.careful.step import Position, Problem, Step, newton_step
 from rlogreg.numerics.optimum.certificate import SAFE_MOVE, is_proof
 from rlogreg.numerics.optimum.quick_descent import NEGLIGIBLE_COST, TOLERANCE
 from rlogreg.numerics.optimum.surface import Surface
