@@ -13,7 +13,7 @@ from typing import Any
 from rich.cells import cell_len
 
 from rlogreg.errors import InputWarning, printable
-from rlogreg.numerics.native.compiling import on_first_compilation
+from rlogreg.numerics.native.events import on_first_compilation
 
 _PATIENCE = 1.0  # seconds before a bar appears
 _WIDTH = 100

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import os
 import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numpy as np
 
+from rlogreg.numerics.native import events
 from rlogreg.numerics.native.loader import linking, signature, store
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -20,7 +20,6 @@ boolean: Callable[[Any], bool] = cast(Any, np.bool_)
 """The same for a truth value."""
 
 _lock = threading.RLock()
-_listeners: list[Callable[[], None]] = []
 
 
 class Routine:
@@ -70,8 +69,7 @@ class Kernel:
         return self._linked
 
     def compile(self) -> bytes:
-        while _listeners:
-            _listeners.pop()()
+        events.announce_compilation()
         from rlogreg.numerics.native.compiler.objects import object_code
 
         return object_code(self._function, self.name, signature.fields_of(self._function))
@@ -82,17 +80,6 @@ class Kernel:
             store.keep(self.name, code := self.compile())
         constants = signature.constants_for(signature.fields_of(self._function))
         return linking.link(code, self.name, tuple(constants.values()))
-
-
-@contextmanager
-def on_first_compilation(tell: Callable[[], None]) -> Iterator[None]:
-    """Tell a caller that compiling has begun, which takes seconds."""
-    _listeners.append(tell)
-    try:
-        yield
-    finally:
-        if tell in _listeners:
-            _listeners.remove(tell)
 
 
 def _forget_the_parents_threads() -> None:

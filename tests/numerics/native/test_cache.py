@@ -22,7 +22,8 @@ def answer():
     return {}
 """
 CALLER = """
-from rlogreg.numerics.native.compiling import Kernel, on_first_compilation
+from rlogreg.numerics.native.compiling import Kernel
+from rlogreg.numerics.native.events import on_first_compilation
 from {}.callee import answer
 @Kernel
 def ask():
