@@ -16,8 +16,8 @@ from rlogreg.arrays import Floats
 from rlogreg.errors import ConvergenceWarning, InputError, require_extra
 from rlogreg.model import alignment, inputs, labels, limits
 from rlogreg.model.optim_call import OptimCall
+from rlogreg.model.solvers.warning import warning_text
 from rlogreg.model.training import train_one_vs_all
-from rlogreg.model.warning import warning_text
 from rlogreg.numerics.arithmetic import builds
 
 require_extra("sklearn", "sklearn")

@@ -17,7 +17,7 @@ from rlogreg.faces.result import OneVsAllFit
 from rlogreg.model import alignment, inputs, training
 from rlogreg.model.optim_call import OptimCall
 from rlogreg.model.outcome import Outcome
-from rlogreg.model.warning import warning_text
+from rlogreg.model.solvers.warning import warning_text
 from rlogreg.numerics import cost_and_gradient, elementwise, prediction
 from rlogreg.numerics.arithmetic import builds
 from rlogreg.numerics.native.threads import Workers

@@ -24,7 +24,7 @@ from rlogreg.model.fitted import Model
 from rlogreg.model.optim_call import ORIGINAL, OptimCall
 from rlogreg.model.outcome import Stop
 from rlogreg.model.recipe import NO_RECIPE
-from rlogreg.model.warning import warning_text
+from rlogreg.model.solvers.warning import warning_text
 from rlogreg.numerics.arithmetic import builds
 from rlogreg.rlang.spelling import spell_number
 
