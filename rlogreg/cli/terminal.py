@@ -10,8 +10,6 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
-from rich.cells import cell_len
-
 from rlogreg.errors import InputWarning, printable
 from rlogreg.numerics.native.events import on_first_compilation
 
@@ -33,20 +31,29 @@ def showing_warnings() -> Iterator[None]:
         yield
 
 
+def _width(text: str) -> int:
+    """Of printable text, on a terminal."""
+    if text.isascii():
+        return len(text)
+    from rich.cells import cell_len
+
+    return cell_len(text)
+
+
 def print_table(header: Sequence[Any], rows: Sequence[Sequence[Any]]) -> None:
     """Nothing is cut short: as in R, columns that do not fit continue below."""
     columns = [
         [printable(str(cell)) for cell in column] for column in zip(header, *rows, strict=True)
     ]
     lines: list[str] = []
-    labels = [cell + " " * (max(map(cell_len, columns[0])) - cell_len(cell)) for cell in columns[0]]
+    labels = [cell + " " * (max(map(_width, columns[0])) - _width(cell)) for cell in columns[0]]
     for column in columns[1:]:
-        width = max(map(cell_len, column)) + 2
-        if lines and cell_len(lines[0]) + width > _WIDTH:
+        width = max(map(_width, column)) + 2
+        if lines and _width(lines[0]) + width > _WIDTH:
             print("\n".join(lines), end="\n\n")
             lines = []
         lines = [
-            line + " " * (width - cell_len(cell)) + cell
+            line + " " * (width - _width(cell)) + cell
             for line, cell in zip(lines or labels, column, strict=True)
         ]
     print("\n".join(lines or labels))

@@ -7,8 +7,8 @@ import warnings
 from pathlib import Path
 
 from rlogreg.errors import InputError
-from rlogreg.files import r_files
 from rlogreg.files.models import model_files
+from rlogreg.files.suffixes import is_r_file
 
 
 def check_for_model(path: Path) -> None:
@@ -21,7 +21,7 @@ def check_for_model(path: Path) -> None:
 
 def check_for_predictions(path: Path) -> None:
     target = Path(os.path.realpath(path))
-    if r_files.is_r_file(path) or r_files.is_r_file(target):
+    if is_r_file(path) or is_r_file(target):
         raise InputError(
             f"will not write CSV to {path}, which names an R data file; end the name in .csv"
         )
@@ -37,4 +37,4 @@ def _holds_model(path: Path) -> bool:
         return False
     # Any vector or matrix of R's loads as a theta, but it has neither of these.
     is_more_than_theta = model.training is not None or model.outcomes is not None
-    return is_more_than_theta or not r_files.is_r_file(path)
+    return is_more_than_theta or not is_r_file(path)

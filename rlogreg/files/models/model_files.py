@@ -6,8 +6,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from rlogreg.errors import InputError, option
-from rlogreg.files import r_files
-from rlogreg.files.models import model_json, model_rds
+from rlogreg.files.models import model_json
+from rlogreg.files.suffixes import is_r_file
 from rlogreg.files.tables.options import TableOptions
 from rlogreg.model.fitted import Model
 from rlogreg.model.rounding import Rounding
@@ -23,6 +23,8 @@ def save(model: Model, path: Path) -> str:
     """Returns a warning, if need be, of what the format drops or gives away."""
     check_format(path)
     if path.suffix.lower() == ".rds":
+        from rlogreg.files.models import model_rds
+
         return model_rds.save(model, path)
     model_json.save(model, path)
     return ""
@@ -33,11 +35,11 @@ def load_beside(path: Path, data: Path, reading: TableOptions) -> tuple[Model, T
 
     An object's name chooses the table, unless only the model can use it or the model needs it.
     """
-    if r_files.is_r_file(data) or not r_files.is_r_file(path):
+    if is_r_file(data) or not is_r_file(path):
         try:
             return load(path), reading
         except InputError:
-            if reading.name is None or not r_files.is_r_file(path):
+            if reading.name is None or not is_r_file(path):
                 raise
     return load(path, reading.name), reading._replace(name=None)
 
@@ -55,7 +57,9 @@ def in_arithmetic(model: Model, arithmetic: str | None) -> Model:
 
 def _load(path: Path, name: str | None) -> Model:
     try:
-        if r_files.is_r_file(path):
+        if is_r_file(path):
+            from rlogreg.files.models import model_rds
+
             return model_rds.load(path, name)
         if name is not None:
             raise InputError(f"{option('name', name)} applies only to an .RData workspace")

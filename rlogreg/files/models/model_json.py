@@ -8,11 +8,11 @@ import json
 import math
 from collections.abc import Callable
 from decimal import Decimal
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from rlogreg.errors import InputError
 from rlogreg.files.atomic import replacing
@@ -44,9 +44,9 @@ _INFINITIES = (math.inf, -math.inf)
 
 # Labels that JSON has no type for. A datetime is also a date, so it comes first.
 _TAGGED: dict[str, tuple[type, Callable[[str], Any]]] = {
-    "datetime": (datetime.datetime, pd.Timestamp),
+    "datetime": (datetime.datetime, lambda text: import_module("pandas").Timestamp(text)),
     "date": (datetime.date, datetime.date.fromisoformat),
-    "duration": (datetime.timedelta, pd.Timedelta),
+    "duration": (datetime.timedelta, lambda text: import_module("pandas").Timedelta(text)),
     "decimal": (Decimal, Decimal),
     "float": (float, float),
 }

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import io
-import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
@@ -16,14 +15,9 @@ from rlogreg.rlang.values import RValue
 
 Test = Callable[[RValue], bool]
 
-_R_FILE_NAME = re.compile(r"\.(rds|rda|rdata)(\.(gz|bz2|xz|zst))?$", re.IGNORECASE)
 # Only the end of an object tells what it is. So many bytes of a workspace are kept in case they
 # are wanted; a wanted object that did not fit is read in a second pass.
 _ON_SPECULATION = 2**28
-
-
-def is_r_file(path: Path) -> bool:
-    return _R_FILE_NAME.search(path.name) is not None
 
 
 def read_one(
