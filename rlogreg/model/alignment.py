@@ -6,14 +6,34 @@ Nothing here imports a table library: a caller who passes a table has already do
 from __future__ import annotations
 
 import sys
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
+from rlogreg.arrays import Floats
 from rlogreg.errors import InputError, listing
 
 NamedColumns = list[tuple[str, Any]]
+
+
+class NamedMatrix:
+    """As much of a frame of doubles as a fit or a prediction asks for."""
+
+    dtypes = (np.dtype(float),)
+
+    def __init__(self, matrix: Floats, columns: Sequence[str]) -> None:
+        self._matrix, self.columns, self.shape = matrix, tuple(columns), matrix.shape
+
+    def to_numpy(self, dtype: Any = None) -> Floats:
+        return self._matrix
+
+
+def like(X: Any, matrix: Floats, columns: Sequence[str]) -> Any:
+    """A table of these numbers: a DataFrame with the rows of X, if that is one."""
+    if is_pandas(X, "DataFrame"):
+        return type(X)(matrix, X.index, columns, copy=False)
+    return NamedMatrix(matrix, columns)
 
 
 def is_frame(value: Any) -> bool:

@@ -11,7 +11,7 @@ import itertools
 import sys
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -33,13 +33,21 @@ _PLAIN_TYPES = {
 }
 
 
+class Encoded(NamedTuple):
+    """A column of labels that is already encoded. It stands wherever a y does."""
+
+    classes: NDArray[Any]
+    codes: Integers
+    name: str
+
+
 def encode(y: Any, *, allow_missing: bool = False) -> tuple[NDArray[Any], Integers]:
     """The classes in order of first appearance, and each row's position among them.
 
     A missing label, if allowed, has the position -1.
     """
     try:
-        classes, codes = _factorise(_as_column(y))
+        classes, codes = factorise(y)
     except TypeError as error:
         raise InputError(f"y must hold one label per row ({error})") from None
     if not allow_missing and len(codes) and codes.min() < 0:
@@ -49,7 +57,11 @@ def encode(y: Any, *, allow_missing: bool = False) -> tuple[NDArray[Any], Intege
     return classes, codes
 
 
-def _factorise(column: Any) -> tuple[NDArray[Any], Integers]:
+def factorise(y: Any) -> tuple[NDArray[Any], Integers]:
+    """As `encode`, but it allows missing labels and raises TypeError for what can be no label."""
+    if isinstance(y, Encoded):
+        return y.classes, y.codes
+    column = _as_column(y)
     kind = column.dtype.kind if isinstance(column, np.ndarray) and column.itemsize else None
     if kind in ("b", "i", "u", "U"):
         firsts, codes = match_items(column)

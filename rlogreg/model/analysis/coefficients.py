@@ -4,22 +4,37 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from statistics import NormalDist
+from typing import TYPE_CHECKING
 
 import numpy as np
-import pandas as pd
 
+from rlogreg.arrays import Floats
 from rlogreg.errors import InputError, listing, option
 from rlogreg.model import labels
 from rlogreg.model.fitted import Model
 from rlogreg.model.outcome import WITHOUT_MINIMUM, Stop
 
+if TYPE_CHECKING:
+    import pandas as pd
+
 _LEVEL = 0.95
-_COLUMNS = ["Estimate", "Std. Error", "z value", "Pr(>|z|)", "Odds ratio", "2.5 %", "97.5 %"]
+COLUMNS = ["Estimate", "Std. Error", "z value", "Pr(>|z|)", "Odds ratio", "2.5 %", "97.5 %"]
 
 
 def table(model: Model, minimum_exists: Sequence[bool] | None) -> tuple[pd.DataFrame, list[str]]:
     """The table, and what its reader must be warned of."""
+    import pandas as pd
+
+    values, notes = numbers(model, minimum_exists)
+    index = pd.Index(model.coefficient_names, object)
+    if len(model.theta) > 1:
+        classes = pd.Index(model.classes, object).repeat(len(index))
+        index = pd.MultiIndex.from_arrays([classes, np.tile(index, len(model.theta))])
+    return pd.DataFrame(values, index, COLUMNS), notes
+
+
+def numbers(model: Model, minimum_exists: Sequence[bool] | None) -> tuple[Floats, list[str]]:
+    """The same without names: a row for each coefficient of each fit."""
     if model.Lambda:
         raise InputError(
             f"standard errors need {option('Lambda', 0)}, but Lambda is {model.Lambda:g}. A "
@@ -52,17 +67,15 @@ def table(model: Model, minimum_exists: Sequence[bool] | None) -> tuple[pd.DataF
             f"the fit of {listing(names[is_short])} did not converge, and the table is that of "
             f"where it stopped{'' if model.fitted_by.seeks_optimum else remedy}"
         )
-    return _frame(model, model.theta.ravel(), errors.ravel()), notes
+    return _columns(model.theta.ravel(), errors.ravel()), notes
 
 
-def _frame(model: Model, estimates: np.ndarray, errors: np.ndarray) -> pd.DataFrame:
+def _columns(estimates: Floats, errors: Floats) -> Floats:
+    from statistics import NormalDist
+
     with np.errstate(all="ignore"):
         z = estimates / errors
         p = [math.erfc(abs(value) / math.sqrt(2)) for value in z]
         reach = NormalDist().inv_cdf((1 + _LEVEL) / 2) * errors
         odds = np.exp([estimates, estimates - reach, estimates + reach])
-    index = pd.Index(model.coefficient_names, object)
-    if len(model.theta) > 1:
-        classes = pd.Index(model.classes, object).repeat(len(index))
-        index = pd.MultiIndex.from_arrays([classes, np.tile(index, len(model.theta))])
-    return pd.DataFrame(np.column_stack([estimates, errors, z, p, *odds]), index, _COLUMNS)
+    return np.column_stack([estimates, errors, z, p, *odds])

@@ -3,16 +3,35 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from rlogreg.arrays import Floats, Integers
 from rlogreg.errors import InputError, listing, option, warn_of_input
 from rlogreg.model import alignment, inputs, labels
 from rlogreg.model.analysis.preparing import warn_of_dropped
 from rlogreg.model.fitted import Model
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+class Tally(NamedTuple):
+    """An `Evaluation` that needs no pandas. `names` label the confusion table's rows."""
+
+    accuracy: float
+    log_loss: float
+    names: list[Any]
+    confusion: Integers
+    rows: int
+
+
+def in_words(found: Tally | Evaluation) -> str:
+    return (
+        f"Accuracy {found.accuracy:.4f} ({round(found.accuracy * found.rows):,} of {found.rows:,} "
+        f"rows), log loss {found.log_loss:.4f}"
+    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,10 +62,7 @@ class Evaluation:
     @property
     def sentence(self) -> str:
         """The accuracy and the log loss in words."""
-        return (
-            f"Accuracy {self.accuracy:.4f} ({round(self.accuracy * self.rows):,} of {self.rows:,} "
-            f"rows), log loss {self.log_loss:.4f}"
-        )
+        return in_words(self)
 
     def __repr__(self) -> str:
         return f"{self.sentence}\n{self.confusion!r}"
@@ -74,6 +90,18 @@ def without_labels(model: Model, data: Any, target: Any) -> Any:
 
 
 def evaluate(model: Model, data: Any, y: Any) -> Evaluation:
+    import pandas as pd
+
+    accuracy, log_loss, names, counts, rows = tally(model, data, y)
+    confusion = pd.DataFrame(
+        counts,
+        pd.Index(names, object, name="actual", tupleize_cols=False),
+        pd.Index(names[: counts.shape[1]], object, name="predicted", tupleize_cols=False),
+    )
+    return Evaluation(accuracy, log_loss, confusion, rows)
+
+
+def tally(model: Model, data: Any, y: Any) -> Tally:
     classes, codes = labels.encode(y, allow_missing=True)
     predicted, scores = model.predict(data).winners, model.predict(data, want_scores=True).values
     inputs.check_rows(len(predicted), len(codes))
@@ -85,15 +113,11 @@ def evaluate(model: Model, data: Any, y: Any) -> Evaluation:
     names, actual = _matched(model, classes, codes[kept])
     predicted, count = predicted[kept], len(model.classes)
     counts = np.bincount(actual * count + predicted, minlength=len(names) * count)
-    confusion = pd.DataFrame(
-        counts.reshape(-1, count),
-        pd.Index(names, object, name="actual", tupleize_cols=False),
-        pd.Index(names[:count], object, name="predicted", tupleize_cols=False),
-    )
     log_loss = (
         _log_loss(scores[:, kept], actual, model.is_binary) if len(names) == count else np.inf
     )
-    return Evaluation(float(np.mean(actual == predicted)), log_loss, confusion, len(actual))
+    accuracy = float(np.mean(actual == predicted))
+    return Tally(accuracy, log_loss, names, counts.reshape(-1, count), len(actual))
 
 
 def _matched(model: Model, classes: Any, codes: Integers) -> tuple[list[Any], Integers]:

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
+import itertools
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from rlogreg.errors import InputError, listing, warn_of_input
-from rlogreg.model import inputs, training
+from rlogreg.model import alignment, inputs, training
 from rlogreg.model.fitted import Model
 from rlogreg.model.optim_call import OptimCall
 from rlogreg.model.recipe import NO_RECIPE, Recipe, check_no_infinity
@@ -19,21 +19,24 @@ from rlogreg.rlang.scaling import centres_and_scales
 
 
 class Prepared(NamedTuple):
-    X: pd.DataFrame
-    y: pd.Series
+    """A DataFrame and a Series or, from a text table's plain columns, their stand-ins."""
+
+    X: Any
+    y: Any
     recipe: Recipe = NO_RECIPE
 
     def scaled(self, arithmetic: Arithmetic = REFERENCE) -> Prepared:
         """As scale(X) on the rows that are fitted."""
         matrix = inputs.as_matrix(self.X)
         centres, scales = centres_and_scales(matrix, arithmetic=arithmetic)
-        if len(unscalable := self.X.columns[~((scales > 0) & np.isfinite(scales))]):
+        is_unscalable = ~((scales > 0) & np.isfinite(scales))
+        if unscalable := list(itertools.compress(self.X.columns, is_unscalable)):
             raise InputError(
                 f"{listing(unscalable)} cannot be scaled, being constant or too large. Leave it "
                 "out or, for a factor, remove the levels that no row has"
             )
         recipe = replace(self.recipe, centres=centres, scales=scales)
-        X = pd.DataFrame(recipe.scaled(matrix), self.X.index, self.X.columns, copy=False)
+        X = alignment.like(self.X, recipe.scaled(matrix), self.X.columns)
         return Prepared(X, self.y, recipe)
 
     def train(
@@ -60,6 +63,8 @@ class Prepared(NamedTuple):
 
 def by_formula(formula: str, data: Any, arithmetic: Arithmetic = REFERENCE) -> Prepared:
     """As model.matrix(formula, data)[, -1], and the response of its rows."""
+    import pandas as pd
+
     from rlogreg.rlang.formulas.design import Design
     from rlogreg.rlang.formulas.vectors import as_frame
 
@@ -89,8 +94,10 @@ def warn_of_dropped(kept: Any) -> None:
         )
 
 
-def _warn_if_mostly_numbers(name: str, column: pd.Series) -> None:
+def _warn_if_mostly_numbers(name: str, column: Any) -> None:
     """One stray cell turns a column of numbers into a factor, in R too."""
+    import pandas as pd
+
     texts = pd.Series(column.dropna().unique(), dtype=object)
     is_text = pd.to_numeric(texts, errors="coerce").isna()
     if 0 < 4 * is_text.sum() < len(texts):
