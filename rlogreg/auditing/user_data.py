@@ -66,7 +66,7 @@ class UserData(NamedTuple):
 
 def choose_user_data(table: Table, analysis: Analysis, Lambda: float, call: OptimCall) -> UserData:
     # Row names may repeat, so rows are known by position.
-    by_position = replace(table, frame=table.frame.reset_index(drop=True))
+    by_position = table.by_position()
     arithmetic = named(table.options.arithmetic)
     unscaled = analysis._replace(scale=False).prepare(by_position, arithmetic)
     if unscaled.X.shape[1] == 0:

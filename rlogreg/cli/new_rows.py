@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from pathlib import Path
-
-import pandas as pd
+from typing import Any
 
 from rlogreg.cli import terminal
 from rlogreg.errors import InputError, listing
@@ -24,16 +23,15 @@ def open_both(
 
 def rows_for(
     model: Model, table: opening.Table, features: list[str], drop: list[str], spare: list[str]
-) -> pd.DataFrame:
+) -> Any:
     """What the model predicts from, under its own names. `spare` columns have another use."""
     design = model.recipe.design
     needed = model.features if design is None else design.variables
     names = _columns(model, needed, table, features, drop, spare)
     if design is None:
-        frame = columns.numeric_columns(table, names)
-    elif not len(frame := table.frame[names]):
-        raise InputError(f"{table.path} has no rows")
-    return frame.set_axis(list(needed or names), axis=1)
+        return columns.numeric_columns(table, names, titles=needed or ())
+    columns.check_has_rows(table)
+    return table.frame[names].set_axis(list(needed or names), axis=1)
 
 
 def _columns(

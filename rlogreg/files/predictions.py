@@ -2,72 +2,85 @@
 
 from __future__ import annotations
 
+import re
 from typing import BinaryIO
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from rlogreg.arrays import Floats, Integers
-from rlogreg.files.tables.text_table import read_numbers
 from rlogreg.model import labels
 from rlogreg.model.fitted import Model
 from rlogreg.numerics.prediction import Prediction
+from rlogreg.rlang.shortest_digits import spell_probabilities
+from rlogreg.rlang.texts import Texts
 
 LABEL_COLUMN = "label"
-_FORMULA = r"^([\t\r]|[\s\pZ\v\x1c-\x1f\x85]*[=+\-@\x{ff1d}\x{ff0b}\x{ff0d}\x{ff20}])"
-_PLAIN_NUMBER = r"^[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?$"
-_ROWS_AT_ONCE = 65_536
+_FORMULA = re.compile(r"[\t\r]|\s*[=+\-@\uff1d\uff0b\uff0d\uff20]")
+_PLAIN_NUMBER = r"(?a)[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?"
+_NEEDS_QUOTES = re.compile(r'\A\Z|[ \t\n\f\r",;|]')
+_IS_HARMLESS = np.array([bytes([byte]).isalnum() or byte in b"._" for byte in range(256)])
+_CELLS_AT_ONCE = 1 << 16
 
 
 def write_predictions(
     model: Model,
     prediction: Prediction,
-    kept: dict[str, pa.Array],
+    kept: dict[str, Texts],
     row_numbers: Integers,
     stream: BinaryIO,
 ) -> None:
     """The `kept` columns come first. A gap in the `row_numbers` gets rows of empty cells."""
-    names = _as_text(pa.array(labels.spell(model.classes)))
-    headers = [LABEL_COLUMN, *labels.beside(names.to_pylist()[: len(model.theta)], LABEL_COLUMN)]
-    kept_names = _as_text(pa.array(list(kept), pa.string())).to_pylist()
+    names = list(map(_as_text, labels.spell(model.classes)))
+    headers = [LABEL_COLUMN, *labels.beside(names[: len(model.theta)], LABEL_COLUMN)]
+    kept_names = list(map(_as_text, kept))
     for j, name in enumerate(kept_names):
         others = [*headers, *kept_names[:j], *kept_names[j + 1 :]]
         kept_names[j] = labels.beside([*others, name], name)[-1] if name in others else name
     headers = kept_names + headers
-    stream.write(",".join(_quoted(pa.array(headers)).to_pylist()).encode() + b"\n")
+    stream.write(",".join(map(_quoted, headers)).encode() + b"\n")
 
-    empty_row, gaps = "," * (len(headers) - 1) + "\n", np.diff(row_numbers, prepend=0) - 1
-    for start in range(0, len(prediction.winners), _ROWS_AT_ONCE):
-        rows = slice(start, start + _ROWS_AT_ONCE)
-        columns = [_quoted(_as_text(cells[rows])) for cells in kept.values()]
-        winners = prediction.winners[rows]
-        columns.append(_quoted(names).take(pa.array(winners, mask=winners < 0)).fill_null("NA"))
-        columns += [_exact_digits(values[rows]) for values in prediction.values]
-        lines = pc.binary_join_element_wise(*columns, ",").to_pylist()
-        for row in np.flatnonzero(gaps[rows]):
-            lines[row] = empty_row * gaps[start + row] + lines[row]
-        stream.write("\n".join(lines).encode() + b"\n")
+    winners, gaps = prediction.winners, np.diff(row_numbers, prepend=0) - 1
+    words = Texts.of(["NA", *map(_quoted, names)])
+    step = 1 + _CELLS_AT_ONCE // len(headers)
+    for start in range(0, len(winners), step):
+        rows = np.arange(start, min(start + step, len(winners)))
+        columns = [_safe(cells.take(rows)) for cells in kept.values()]
+        columns.append(words.take(winners[rows] + 1))
+        columns.append(_exact_digits(prediction.values[:, start : start + step].ravel()))
+        stream.write(_lines(columns, len(headers), gaps[rows]))
 
 
-def _as_text(cells: pa.Array) -> pa.Array:
+def _lines(columns: list[Texts], width: int, gaps: Integers) -> bytes | bytearray:
+    """From the cells of one column after another. Each row follows so many empty ones."""
+    comma, line_end, empty_row = range(3)
+    pieces = Texts.joined([Texts.of([",", "\n", "," * (width - 1) + "\n"]), *columns])
+    order = np.full((len(gaps), 2 * width), comma)
+    order[:, ::2] = np.arange(empty_row + 1, len(pieces)).reshape(width, -1).T
+    order[:, -1] = line_end
+    above = np.repeat(np.arange(0, order.size, 2 * width), gaps)
+    return pieces.take(np.insert(order, above, empty_row) if len(above) else order.ravel()).content
+
+
+def _as_text(cell: str) -> str:
     """A leading apostrophe keeps a spreadsheet from running a cell as a formula."""
-    is_number = pc.match_substring_regex(cells, _PLAIN_NUMBER)
-    is_formula = pc.and_not(pc.match_substring_regex(cells, _FORMULA), is_number)
-    return pc.if_else(is_formula, pc.binary_join_element_wise("'", cells, ""), cells)
+    return f"'{cell}" if _FORMULA.match(cell) and not re.fullmatch(_PLAIN_NUMBER, cell) else cell
 
 
-def _quoted(cells: pa.Array) -> pa.Array:
-    needs_quotes = pc.match_substring_regex(cells, r'^$|[\s",;|]')
-    doubled = pc.binary_join_element_wise('"', pc.replace_substring(cells, '"', '""'), '"', "")
-    return pc.if_else(needs_quotes, doubled, cells)
+def _quoted(cell: str) -> str:
+    return '"' + cell.replace('"', '""') + '"' if _NEEDS_QUOTES.search(cell) else cell
 
 
-def _exact_digits(values: Floats) -> pa.Array:
+def _safe(cells: Texts) -> Texts:
+    """Only the distinct cells that are empty or hold more than letters and digits need a look."""
+    distinct, codes = cells.distinct()
+    is_odd = distinct.holding(np.flatnonzero(~_IS_HARMLESS[distinct.letters]))
+    odd = np.flatnonzero(is_odd | (np.diff(distinct.offsets) == 0))
+    return distinct.replaced(odd, map(_quoted, map(_as_text, distinct.take(odd)))).take(codes)
+
+
+def _exact_digits(values: Floats) -> Texts:
     """The shortest digits, or 17 where R's reader would take those for a neighbouring double."""
-    cells = pa.array(values, from_pandas=True).cast(pa.string()).fill_null("NA")
-    read_back = np.empty(len(values))
-    read_numbers(cells, ".", read_back)
-    misread = (read_back != values) & ~np.isnan(values)
-    longer = pa.array([f"{value:.17g}" for value in values[misread]], pa.string())
-    return pc.replace_with_mask(cells, pa.array(misread), longer) if np.any(misread) else cells
+    cells, read_back = spell_probabilities(values), np.empty(len(values))
+    cells.read_numbers(".", read_back)
+    misread = np.flatnonzero((read_back != values) & ~np.isnan(values))
+    return cells.replaced(misread, [f"{value:.17g}" for value in values[misread].tolist()])

@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import math
-from typing import Annotated
 
 import numpy as np
 
-from rlogreg.arrays import Floats, Input, InputBytes, Layout
+from rlogreg.arrays import Floats, InputBytes, Integers
 from rlogreg.numerics.arithmetic import long_double
 from rlogreg.numerics.native.compiling import Kernel, inlined, integer, routine
 from rlogreg.numerics.native.instructions.wide import wide
@@ -40,12 +39,12 @@ def _digit(byte: int, base: int) -> int:
 
 
 @inlined
-def _is_space(byte: int) -> bool:
+def is_space(byte: int) -> bool:
     return byte == _SPACE or _TAB <= byte <= _RETURN
 
 
 @inlined
-def _word(text: Input, at: int, end: int, case_bit: int) -> np.uint64:
+def _word(text: InputBytes, at: int, end: int, case_bit: int) -> np.uint64:
     word = np.uint64(0)
     if end - at <= 8:
         for i in range(at, end):
@@ -85,7 +84,7 @@ def _scaled(value: long_double.Extended, digits: int, exponent: int, bits: int) 
 
 
 @routine
-def _unsigned(text: Input, at: int, end: int, mark: int, bits: int) -> tuple[float, int]:
+def _unsigned(text: InputBytes, at: int, end: int, mark: int, bits: int) -> tuple[float, int]:
     is_hex = end - at > 2 and text[at] == _ZERO and text[at + 1] | _LOWER_CASE == _X
     base, i = (16, at + 2) if is_hex else (10, at)
     word, value = 0, long_double.from_double(0.0)
@@ -137,37 +136,39 @@ def _unsigned(text: Input, at: int, end: int, mark: int, bits: int) -> tuple[flo
     return _scaled(value, digits, exponent - decimals, bits), DOUBLE
 
 
+@inlined
+def _cell(text: InputBytes, at: int, stop: int, mark: int, bits: int) -> tuple[float, int]:
+    end = stop
+    while at < end and is_space(text[at]):
+        at += 1
+    while at < end and is_space(text[end - 1]):
+        end -= 1
+    if at == end or (end - at == 2 and _word(text, at, end, integer(0)) == _NA):
+        return math.nan, BLANK
+    is_negative = text[at] == _MINUS
+    value, kind = _unsigned(text, at + (is_negative or text[at] == _PLUS), end, mark, bits)
+    if is_negative and value == 0 and end < stop:
+        kind = max(kind, DOUBLE)  # so R has it, and the zero keeps its sign
+    return -value if is_negative else value, kind
+
+
 @Kernel
 def read_numbers(
-    text: InputBytes,
-    offsets: Annotated[Input, Layout(np.int32, is_input=True)],
-    mark: int,
-    long_bits: int,
-    out: Floats,
-) -> tuple[int, int]:
+    text: InputBytes, offsets: Integers, mark: int, long_bits: int, kinds: Integers, out: Floats
+) -> int:
     """Read the cells text[offsets[i]:offsets[i + 1]], whose decimal mark is the byte `mark`.
 
-    Blank cells and NA give NaN. Returns the cells' kind and how many were read, which is fewer
-    than all if one is TEXT.
+    They come row after row, and go to `out` column after column. Blank cells and NA give NaN. Each
+    column's entry in `kinds` rises to that of its cells, and its reading stops once that is TEXT.
+    Returns the row at which that last happened, or -1.
     """
-    kind = BLANK
-    for i in range(len(out)):
-        at, end = integer(offsets[i]), integer(offsets[i + 1])
-        while at < end and _is_space(integer(text[at])):
-            at += 1
-        while at < end and _is_space(integer(text[end - 1])):
-            end -= 1
-        if at == end or (end - at == 2 and _word(text, at, end, integer(0)) == _NA):
-            out[i] = math.nan
-            continue
-        is_negative = text[at] == _MINUS
-        value, cell_kind = _unsigned(
-            text, at + (is_negative or text[at] == _PLUS), end, mark, long_bits
-        )
-        if cell_kind == TEXT:
-            return TEXT, i
-        out[i] = -value if is_negative else value
-        if is_negative and value == 0 and end < offsets[i + 1]:
-            cell_kind = DOUBLE  # so R has it, and the zero keeps its sign
-        kind = max(kind, cell_kind)
-    return kind, len(out)
+    rows, stopped = (len(offsets) - 1) // len(kinds), -1
+    for j in range(len(kinds)):
+        for row in range(0 if kinds[j] == TEXT else rows):
+            i = row * len(kinds) + j
+            out[j * rows + row], kind = _cell(text, offsets[i], offsets[i + 1], mark, long_bits)
+            kinds[j] = max(kinds[j], kind)
+            if kind == TEXT:
+                stopped = row
+                break
+    return stopped

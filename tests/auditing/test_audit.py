@@ -9,7 +9,7 @@ from helpers import TOP, command, edited_script
 
 import rlogreg
 from rlogreg.auditing.sides.r.scripts import choose_script
-from rlogreg.files.tables import text_table
+from rlogreg.rlang.texts import Texts
 
 pytestmark = pytest.mark.r
 IRIS = {"target": "Species", "Lambda": 1}
@@ -92,14 +92,14 @@ def test_r_reads_each_dialect_itself(r, r_side, tmp_path, writer):
 
 
 def test_a_fault_of_the_reader_shows(iris_csv, monkeypatch):
-    read = text_table.read_numbers
+    read = Texts.read_columns
 
-    def one_place_off(cells, mark, out, arithmetic):
-        result = read(cells, mark, out, arithmetic)
+    def one_place_off(cells, mark, kinds, out, arithmetic):
+        result = read(cells, mark, kinds, out, arithmetic)
         out[out == 7.9] = np.nextafter(7.9, 8)
         return result
 
-    monkeypatch.setattr(text_table, "read_numbers", one_place_off)
+    monkeypatch.setattr(Texts, "read_columns", one_place_off)
     report = rlogreg.audit(iris_csv, **IRIS)
     assert report.verdict == "different"
     assert "row 132, feature 1" in report["data_sets"][0]["quantities"]["data"]["note"]

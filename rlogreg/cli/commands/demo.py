@@ -7,7 +7,10 @@ import numpy as np
 from rlogreg.cli import terminal
 from rlogreg.cli.commands.fit import print_coefficients, warn_if_poor
 from rlogreg.faces.r_functions import j_line
-from rlogreg.files.tables.opening import load_iris
+from rlogreg.files.tables.columns import split_table
+from rlogreg.files.tables.opening import IRIS, open_table
+from rlogreg.files.tables.options import TableOptions
+from rlogreg.model.alignment import NamedMatrix
 from rlogreg.model.training import train_one_vs_all
 from rlogreg.rlang.random_stream.stream import RRandom
 
@@ -16,18 +19,18 @@ _TRAINING_ROWS = 90
 
 @terminal.announcing_compilation()
 def run() -> None:
-    iris = load_iris()
-    order = RRandom(1).sample(len(iris))
-    shuffled = iris.iloc[order - 1]
-    train, test = shuffled[:_TRAINING_ROWS], shuffled[_TRAINING_ROWS:]
+    iris, y = split_table(open_table(IRIS, TableOptions()), "Species")
+    X, species_of = iris.to_numpy(), y.classes[y.codes]
+    order = RRandom(1).sample(len(X))
+    train, test = np.split(order - 1, [_TRAINING_ROWS])
     print(f"iris, shuffled as by R after set.seed(1): rows {', '.join(map(str, order[:10]))}, ...")
     print(f"{len(train)} rows to train on, {len(test)} to test on, Lambda 0\n")
 
-    model = train_one_vs_all(train.drop(columns="Species"), train["Species"], 0, "r")
+    model = train_one_vs_all(NamedMatrix(X[train], iris.columns), species_of[train], 0, "r")
     print("\n".join(j_line(outcome.cost) for outcome in model.outcomes or ()), end="\n\n")
     print_coefficients(model, digits=17)
 
-    predicted, actual = model.classes[model.predict(test).winners], test["Species"].to_numpy()
+    predicted, actual = model.classes[model.predict(X[test]).winners], species_of[test]
     species = sorted(model.classes)
     print()
     terminal.print_table(

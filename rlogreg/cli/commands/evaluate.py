@@ -6,13 +6,15 @@ import json
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from rlogreg.cli import new_rows, terminal
 from rlogreg.errors import InputError
 from rlogreg.files.models.model_json import finite_or_null
 from rlogreg.files.tables import columns
 from rlogreg.files.tables.options import TableOptions
 from rlogreg.model import labels
-from rlogreg.model.analysis.evaluation import Evaluation, evaluate
+from rlogreg.model.analysis.evaluation import Tally, in_words, tally
 
 
 @terminal.announcing_compilation()
@@ -35,29 +37,29 @@ def run(
         y = design.response(variables, model.rounding.wanted)
     elif (target := target or model.target) is not None:
         used = [columns.find_column(table, target, purpose)]
-        y = table.frame[used[0]]
+        y = columns.labels_in(table, used[0])
     else:
         raise InputError("the model does not know its column of labels; name it with --target")
-    found = evaluate(model, new_rows.rows_for(model, table, features, drop, used), y)
+    found = tally(model, new_rows.rows_for(model, table, features, drop, used), y)
     if as_json:
         print(json.dumps(describe(found), allow_nan=False))
     else:
         print_evaluation(found)
 
 
-def describe(found: Evaluation) -> dict[str, Any]:
+def describe(found: Tally) -> dict[str, Any]:
     return {
         "rows": found.rows,
         "accuracy": found.accuracy,
         "log_loss": finite_or_null(found.log_loss),
-        "labels": labels.spell(found.confusion.index.to_numpy()),
-        "confusion": found.confusion.to_numpy().tolist(),
+        "labels": labels.spell(np.array(found.names, object)),
+        "confusion": found.confusion.tolist(),
     }
 
 
-def print_evaluation(found: Evaluation, opening: str = "") -> None:
-    print(f"{opening}{found.sentence}\n")
-    names, counts = labels.spell(found.confusion.index.to_numpy()), found.confusion.to_numpy()
+def print_evaluation(found: Tally, opening: str = "") -> None:
+    print(f"{opening}{in_words(found)}\n")
+    names, counts = labels.spell(np.array(found.names, object)), found.confusion
     terminal.print_table(
         ["Actual \\ predicted", *names[: counts.shape[1]]],
         [[name, *row] for name, row in zip(names, counts, strict=True)],

@@ -57,8 +57,8 @@ def run(
     with terminal.progress_bar("Finding the optimum") as progress:
         far = distance.of_model(model, progress)
     assert far is not None
-    rows = len(prepared.X)
-    on_training = evaluation.evaluate(replace(model, recipe=NO_RECIPE), prepared.X, prepared.y)
+    rows = prepared.X.shape[0]
+    on_training = evaluation.tally(replace(model, recipe=NO_RECIPE), prepared.X, prepared.y)
     if as_json:
         _print_json(model, far, on_training)
     else:
@@ -85,15 +85,15 @@ def run(
 
 def _print_inference(model: Model, far: distance.Distance) -> None:
     try:
-        table, notes = coefficients.table(model, far.minimum_exists)
+        table, notes = coefficients.numbers(model, far.minimum_exists)
     except InputError as reason:
         print(printable(f"No table of coefficients: {reason}."), end="\n\n")
         return
-    blocks = np.split(table.to_numpy(), len(model.theta))
+    blocks = np.split(table, len(model.theta))
     for name, block in zip(labels.spell(model.fitted_classes), blocks, strict=True):
         rows = zip(model.coefficient_names, block, strict=True)
         terminal.print_table(
-            [f"Class {name}", *table.columns],
+            [f"Class {name}", *coefficients.COLUMNS],
             [[term, *("NA" if np.isnan(x) else f"{x:.4g}" for x in row)] for term, row in rows],
         )
         print()
@@ -114,7 +114,7 @@ def warn_if_poor(model: Model) -> None:
     terminal.warn(warning_text(model.outcomes or (), names, model.call, has_summary=False))
 
 
-def _print_json(model: Model, far: distance.Distance, on_training: evaluation.Evaluation) -> None:
+def _print_json(model: Model, far: distance.Distance, on_training: evaluation.Tally) -> None:
     described = model_json.describe(model)
     for fit, gap, changed in zip(
         described["fits"], far.cost_above_optimum, far.labels_changed, strict=True

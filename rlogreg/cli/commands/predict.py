@@ -31,7 +31,8 @@ def run(
     kept = columns.kept_columns(table, keep)
     prediction = model.predict(new_rows.rows_for(model, table, features, drop, list(kept)))
     if incomplete := int((prediction.winners < 0).sum()):
-        terminal.warn(f"{incomplete:,} of {len(table.frame):,} rows are incomplete, and get NA.")
+        rows = len(prediction.winners)
+        terminal.warn(f"{incomplete:,} of {rows:,} rows are incomplete, and get NA.")
     if out is None:
         write_predictions(model, prediction, kept, table.row_numbers, sys.stdout.buffer)
         return

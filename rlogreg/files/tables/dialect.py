@@ -33,8 +33,8 @@ class Dialect:
     """All the text above the first row."""
     quotes_text: bool
     """Whether the first line is quoted throughout, as R writes it."""
-    quoted: frozenset[int]
-    """The columns that are quoted in every row of the sample."""
+    written: list[tuple[str, ...]]
+    """Each column's cells in the sample, with their quotes."""
     is_padded: bool
     """Whether spaces around the fields are layout, not content."""
     longest_line: int
@@ -42,6 +42,9 @@ class Dialect:
     @property
     def decimal(self) -> str:
         return self.marks.decimal
+
+    def quotes_column(self, j: int) -> bool:
+        return all(map(is_quoted, self.written[j]))
 
 
 class _Fit(IntEnum):
@@ -59,19 +62,30 @@ class _Reading(NamedTuple):
 
     syntax: Syntax
     shape: Shape
+    objections: tuple[int, ...]
+
+
+def _best_reading(text: str) -> _Reading:
+    hint = _DELIMITER_HINT.match(text)
+    if hint and (hint[1] in '\r"' or not hint[1].isascii()):
+        raise InputError(f"its first line names {hint[1]!r}, which cannot be a delimiter")
+    found = [delimiter for delimiter in _DELIMITERS if delimiter in text]
+    readings = []
+    # A semicolon that is not there gives a table of one column.
+    for delimiter in hint[1] if hint else dict.fromkeys([*found, ";"]):
+        syntax = Syntax.of(text, delimiter)
+        if lines := _lines(text, syntax, hint.end() if hint else 0):
+            shape = Shape(lines)
+            readings.append(_Reading(syntax, shape, _objections(text, syntax, shape)))
+            if readings[-1].objections == (False, False, False, _Fit.CLEAN):
+                break
+    if not readings:
+        raise InputError("it is empty")
+    return min(readings, key=lambda reading: reading.objections)
 
 
 def sniff(text: str, options: TableOptions) -> Dialect:
-    hint = _DELIMITER_HINT.match(text)
-    delimiters = hint[1] if hint else [d for d in _DELIMITERS if d in text or d == ";"]
-    readings = [
-        _Reading(syntax, Shape(lines))
-        for syntax in (Syntax.of(text, delimiter) for delimiter in delimiters)
-        if (lines := _lines(text, syntax, hint.end() if hint else 0))
-    ]
-    if not readings:
-        raise InputError("it is empty")
-    syntax, shape = min(readings, key=lambda reading: _objections(text, *reading))
+    syntax, shape, _ = _best_reading(text)
     first = shape.first
     has_header = _has_header(text, shape, options.header)
     if has_header:
@@ -80,8 +94,9 @@ def sniff(text: str, options: TableOptions) -> Dialect:
         names = [
             f"V{j + 1}" if j in shape.used or cell else "" for j, cell in enumerate(first.cells)
         ]
-    rows = [row for row in shape.rows if row.start >= first.start]
-    numbers = _numbers(shape, rows[: max(20, _SAMPLE_CELLS // shape.width)], syntax.delimiter)
+    top = sum(row.start < first.start for row in shape.rows)
+    rows = slice(top, top + max(20, _SAMPLE_CELLS // shape.width))
+    numbers = _numbers(shape, rows, syntax.delimiter)
     # Row names are no numbers: R calls a repeated row 52.1 under either mark.
     numbers = {j: cells for j, cells in numbers.items() if names[j] not in ROW_NAME_HEADERS}
     given = options.decimal and Marks(options.decimal, is_given=True)
@@ -93,9 +108,7 @@ def sniff(text: str, options: TableOptions) -> Dialect:
         has_header=has_header,
         preamble=text[: first.end if has_header else first.start],
         quotes_text=all(map(is_quoted, first.written)),
-        quoted=frozenset(
-            j for j in range(shape.width) if all(is_quoted(row.written[j]) for row in rows)
-        ),
+        written=[cells[top:] for cells in shape.written],
         is_padded=any(cell != cell.strip(" ") for cell in first.written),
         longest_line=max(line.end - line.start for line in shape.lines),
     )
@@ -103,12 +116,12 @@ def sniff(text: str, options: TableOptions) -> Dialect:
 
 def _lines(text: str, syntax: Syntax, start: int) -> list[Line]:
     lines: list[Line] = []
-    for line in syntax.lines(text):
-        written = syntax.uncommented(syntax.cells(line[1]))
-        is_empty = not line[1].strip('\t;, "' if lines else "\t;, ") or not written
-        if line.start() >= start and not is_empty:
-            cells = [syntax.unquote(cell).strip() for cell in written]
-            lines.append(Line(written, cells, *line.span()))
+    end = 0
+    for line, written, cells in syntax.split(text):
+        at, end = end, end + len(line)
+        content = line.rstrip("\r\n").strip('\t;, "' if lines else "\t;, ")
+        if at >= start and content and written:
+            lines.append(Line(written, list(map(str.strip, cells)), at, end))
         if len(lines) > SAMPLE_ROWS:
             break
     return lines
@@ -116,11 +129,11 @@ def _lines(text: str, syntax: Syntax, start: int) -> list[Line]:
 
 def _objections(text: str, syntax: Syntax, shape: Shape) -> tuple[int, ...]:
     """What speaks against a delimiter, the weightiest first."""
-    fit = _fit(syntax.delimiter, shape)
+    fit, has_strays = _fit(syntax.delimiter, shape), syntax.stray_quotes(text) > 0
     return (
         fit > _Fit.UNEXPLAINED_LINES,
-        text.startswith('"') and syntax.stray_quotes(text) > 0,  # R's quotes enclose whole cells
-        syntax.open_quote(text) is not None,
+        text.startswith('"') and has_strays,  # R's quotes enclose whole cells
+        has_strays and syntax.open_quote(text) is not None,
         fit,
     )
 
@@ -173,17 +186,14 @@ def line_number(text: str, position: int) -> int:
     return 1 + len(re.findall(r"\r\n?|\n", text[:position]))
 
 
-def _numbers(shape: Shape, rows: list[Line], delimiter: str) -> dict[int, list[str]]:
+def _numbers(shape: Shape, rows: slice, delimiter: str) -> dict[int, list[str]]:
     """Where numbers stand bare, what is quoted without need is text."""
     has_bare_numbers = any(shape.columns[j].has_bare_values for j in shape.of_numbers)
-    return {
-        j: [
-            row.cells[j]
-            for row in rows
-            if NUMBER.fullmatch(row.cells[j])
-            and not (
-                has_bare_numbers and is_quoted(row.written[j]) and delimiter not in row.cells[j]
-            )
-        ]
-        for j in shape.of_numbers
-    }
+    numbers = {}
+    for j in shape.of_numbers:
+        cells, written = shape.cells[j][rows], shape.written[j][rows]
+        if has_bare_numbers and cells != written:
+            pairs = zip(cells, written, strict=True)
+            cells = tuple(cell for cell, own in pairs if delimiter in cell or not is_quoted(own))
+        numbers[j] = [cell for cell in cells if shape.kind_of(cell) == "number"]
+    return numbers

@@ -2,19 +2,22 @@
 
 from __future__ import annotations
 
+import functools
 import itertools
 import re
 from collections import Counter
+from collections.abc import Callable
 from typing import NamedTuple
 
 from rlogreg.files.tables.syntax import is_quoted
 
-NUMBER = re.compile(r"[+-]?(?=[.,]?\d)(?:\d|[.,'\u2019\u00a0\u202f ](?=\d))*\.?(?:[eE][+-]?\d+)?")
+NUMBER = re.compile(r"[+-]?(?=[.,]?\d)(?:\d++|[.,'\u2019\u00a0\u202f ](?=\d))*\.?(?:[eE][+-]?\d+)?")
 # What readr and pandas call a row-name column when they read and write it again.
 ROW_NAME_HEADERS = ("", "...1", "Unnamed: 0")
 _SAYS_NOTHING = re.compile(r"|NA|[-.?]|(?i:nan|[+-]?inf|#?n/a|null)")
 _LOGICAL = re.compile(r"T|F|(?i:true|false)")
 _CELLS_TO_INSPECT = 5_000
+KindOf = Callable[[str], str | None]
 
 
 class Line(NamedTuple):
@@ -44,16 +47,14 @@ class _Column(NamedTuple):
     kind: str
     """That of most cells."""
     has_bare_values: bool
+    """Numbers or logicals without quotes."""
 
 
-def _column(rows: list[Line], j: int) -> _Column:
-    cells = tuple(row.cells[j] for row in rows)
-    kinds = list(map(_kind, cells))
+def _column(cells: tuple[str, ...], written: tuple[str, ...], kind_of: KindOf) -> _Column:
+    kinds = list(map(kind_of, cells))
     kind = max(("number", "text", "logical"), key=kinds.count) if any(kinds) else "text"
-    is_bare = (
-        k == kind and not is_quoted(row.written[j]) for k, row in zip(kinds, rows, strict=True)
-    )
-    return _Column(cells, kind, any(is_bare))
+    is_bare = (k == kind and not is_quoted(cell) for k, cell in zip(kinds, written, strict=True))
+    return _Column(cells, kind, kind != "text" and any(is_bare))
 
 
 class _Evidence(NamedTuple):
@@ -73,14 +74,24 @@ class Shape:
         counts = Counter(len(line.cells) for line in plain[len(plain) // 2 :])
         self.width = max(counts, key=lambda n: (counts[n], n == len(plain[0].cells), n))
         self.rows = [line for line in lines[1:] if len(line.cells) == self.width]
-        inspected = self.rows[-max(5, _CELLS_TO_INSPECT // self.width) :]
-        self.columns = [_column(inspected, j) for j in range(self.width)]
+        self.kind_of: KindOf = functools.cache(_kind)
+        self.cells = self._by_column([row.cells for row in self.rows])
+        inspected = slice(-max(5, _CELLS_TO_INSPECT // self.width), None)
+        self.written = self._by_column([row.written for row in self.rows])
+        self.columns = [
+            _column(cells[inspected], written[inspected], self.kind_of)
+            for cells, written in zip(self.cells, self.written, strict=True)
+        ]
+        self._weighed: dict[int, _Evidence] = {}
         self.of_numbers = [j for j, column in enumerate(self.columns) if column.kind == "number"]
-        self.used = [j for j in range(self.width) if any(row.cells[j] for row in self.rows)]
+        self.used = [j for j, cells in enumerate(self.cells) if any(cells)]
         self.header = self._proven_header() if self.width > 1 else None
         self.first = self.header or next(itertools.filterfalse(self._is_note, lines), lines[0])
         """The table's first line, be it a header or a row."""
         self.notes = lines[: lines.index(self.first)]
+
+    def _by_column(self, rows: list[list[str]]) -> list[tuple[str, ...]]:
+        return list(zip(*rows, strict=True)) or [()] * self.width
 
     def is_full(self, line: Line) -> bool:
         return len(line.cells) == self.width and all(line.cells[j] for j in self.used)
@@ -95,25 +106,27 @@ class Shape:
     def _shift(self, line: Line) -> int:
         if len(line.cells) != self.width - 1:
             return 0
-        is_rs = all(is_quoted(row.written[0]) for row in [line, *self.rows])
+        is_rs = all(map(is_quoted, [line.written[0], *self.written[0]]))
         return int(is_rs or self.width - 1 in self.used)
 
     def _evidence(self, line: Line) -> _Evidence:
+        if line.start in self._weighed:
+            return self._weighed[line.start]
         names, values, repeats_text = 0, [], False
+        is_row = line is not self.lines[0]
         columns = self.columns[self._shift(line) :]
         for j, (written, cell, column) in enumerate(zip(*line[:2], columns, strict=False)):
             if column.kind == "text":
-                others = (row for row in self.rows if row is not line)
                 is_full = cell and len(line.cells) == self.width
-                repeats_text |= bool(is_full) and any(row.cells[j] == cell for row in others)
+                repeats_text |= bool(is_full) and self.cells[j].count(cell) > is_row
             # Quotes above bare values mark a name, unless they are there for a comma.
             elif is_quoted(written) and column.has_bare_values and cell and "," not in cell:
                 names += 1
-            elif _kind(cell) == column.kind:
+            elif self.kind_of(cell) == column.kind:
                 values.append((cell, column))
-            elif _kind(cell):
+            elif self.kind_of(cell):
                 names += 1
-        return _Evidence(names, values, repeats_text)
+        return self._weighed.setdefault(line.start, _Evidence(names, values, repeats_text))
 
     def _is_note(self, line: Line) -> bool:
         is_title = (

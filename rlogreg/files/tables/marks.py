@@ -5,9 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterable
-from typing import Any, NamedTuple, Self
-
-import pyarrow.compute as pc
+from typing import NamedTuple, Self
 
 from rlogreg.errors import option, warn_of_input
 
@@ -34,9 +32,10 @@ class Marks(NamedTuple):
         proved, possible, throughout = Counter[str](), Counter[str](), Counter[str]()
         for column in columns:
             numbers = "\n".join(column)
-            proofs = Counter(point or comma for _, point, comma in _PROOF.findall(numbers))
-            if proofs:
-                proved[proofs.most_common(1)[0][0]] += 1
+            if "." not in numbers and "," not in numbers:
+                continue
+            if proof := _proved_mark(numbers):
+                proved[proof] += 1
             elif marks := _OPEN.findall(numbers):
                 possible.update(set(marks))
                 throughout[marks[0]] += len(marks) == len(column)
@@ -65,29 +64,34 @@ class Marks(NamedTuple):
         There are two signs: a last zero, which R never writes, and whole numbers in the same
         column. One is enough where neither custom nor proof speaks for the mark.
         """
-        marked = [number for number in numbers if self.decimal in number]
-        if self.is_given or not marked or not all(map(_OPEN.match, marked)):
+        unopen = (self.decimal in number and not _OPEN.match(number) for number in numbers)
+        if self.is_given or any(unopen):
+            return None
+        if not (marked := [number for number in numbers if self.decimal in number]):
             return None
         padded = [number for number in marked if number.endswith("0")]
         signs = bool(padded) + any(number.lstrip("+-").isdigit() for number in numbers)
         needed = 0 if self.is_disputed else 2 if self.is_proved or is_customary else 1
         return (padded or marked)[0] if signs >= needed else None
 
-    def without_thousands(self, cells: Any) -> tuple[Any, str | None]:
+    def _grouped(self, marks: str) -> re.Pattern[str]:
+        return re.compile(rf"(?a) *[+-]?[1-9]\d{{0,2}}([{marks}]\d{{3}})+([{self.decimal}]\d*)? *")
+
+    def may_be_grouped(self, cell: str) -> bool:
+        return bool(self._grouped(_GROUP_MARKS + self.other).fullmatch(cell))
+
+    def without_thousands(self, cells: list[str]) -> tuple[list[str], str | None]:
         """Numbers grouped in threes lose their marks. Also returns a cell that lost a point or
         comma on the evidence of other columns alone."""
         point, other = re.escape(self.decimal), re.escape(self.other)
-        proof = rf"\d{other}\d{{3}}({other}\d{{3}}|{point}\d+)\s*$"
-        is_sure = self.is_given or pc.any(pc.match_substring_regex(cells, proof)).as_py()
+        proof = re.compile(rf"(?a)\d{other}\d{{3}}({other}\d{{3}}|{point}\d+)[ \t\n\f\r]*\Z")
+        is_sure = self.is_given or any(map(proof.search, cells))
         is_likely = self.is_proved and not self.is_disputed
-        mark = f"[{_GROUP_MARKS}{other if is_sure or is_likely else ''}]"
-        grouped = rf"^ *[+-]?[1-9]\d{{0,2}}({mark}\d{{3}})+({point}\d*)? *$"
-        is_grouped = pc.match_substring_regex(cells, grouped)
-        if not pc.any(is_grouped).as_py():
-            return cells, None
-        guessed = cells.filter(pc.and_(is_grouped, pc.match_substring(cells, self.other)))
-        plain = pc.if_else(is_grouped, pc.replace_substring_regex(cells, mark, ""), cells)
-        return plain, None if is_sure or not len(guessed) else guessed[0].as_py().strip()
+        marks = _GROUP_MARKS + (self.other if is_sure or is_likely else "")
+        is_grouped, removal = self._grouped(marks).fullmatch, dict.fromkeys(map(ord, marks))
+        plain = [cell.translate(removal) if is_grouped(cell) else cell for cell in cells]
+        guessed = (cell.strip() for cell in cells if self.other in cell and is_grouped(cell))
+        return plain, None if is_sure else next(guessed, None)
 
     def warn(self, name: str, cell: str) -> None:
         mark, meaning = (
@@ -97,3 +101,11 @@ class Marks(NamedTuple):
             f"{cell!r} in column {name!r} was read as {meaning}, which may be wrong by a factor "
             f"of 1,000. {self.remedy(mark)}."
         )
+
+
+def _proved_mark(numbers: str) -> str | None:
+    """The one that most of these lines prove. Where only one occurs, its first proof will do."""
+    proofs = (proof[2] or proof[3] for proof in _PROOF.finditer(numbers))
+    if "." in numbers and "," in numbers:
+        proofs = (mark for mark, _ in Counter(proofs).most_common(1))
+    return next(proofs, None)

@@ -2,55 +2,71 @@
 
 from __future__ import annotations
 
-import contextlib
 import errno
 import itertools
 import os
 from collections import Counter
-from dataclasses import dataclass
-from importlib import resources
+from dataclasses import dataclass, replace
+from functools import cached_property
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import pandas as pd
-import pyarrow as pa
 
 from rlogreg.errors import InputError, listing, option
-from rlogreg.files import r_files
-from rlogreg.files.tables import r_table
+from rlogreg.files.suffixes import is_r_file
+from rlogreg.files.tables import totals
 from rlogreg.files.tables.header import ROW_NAME_HEADERS
 from rlogreg.files.tables.options import TableOptions
+from rlogreg.files.tables.text_table import TextTable
 from rlogreg.numerics.arithmetic import builds
 from rlogreg.numerics.arithmetic.builds import Arithmetic
+from rlogreg.rlang.texts import Texts
 
 if TYPE_CHECKING:
-    from rlogreg.files.tables.text_table import TextTable
+    import pandas as pd
 
+IRIS = Path(__file__).parents[2] / "data" / "iris.csv"
 _SPREADSHEETS = (".xlsx", ".xls", ".ods", ".numbers")
 
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    frame: pd.DataFrame
+    columns: Any
+    """By name: a DataFrame, or a dict of what `TextTable.columns` gives, which needs no pandas."""
     path: Path
     options: TableOptions
     text: TextTable | None = None
     """None for R's binary files."""
     positions: tuple[int, ...] = ()
-    """Where each of the frame's columns stands in a text file's rows."""
-    row_names: Any = None
+    """Where each column stands in a text file's rows."""
+    row_names: Texts | None = None
     """A text file's row names as they are written, if it has any."""
 
-    @property
+    @cached_property
+    def frame(self) -> pd.DataFrame:
+        from rlogreg.files.tables.frames import to_frame
+
+        is_plain = isinstance(self.columns, dict)
+        return to_frame(self.columns, self.row_names) if is_plain else self.columns
+
+    def by_position(self) -> Table:
+        """With the columns in a DataFrame that has no row names."""
+        return replace(self, columns=self.frame.reset_index(drop=True))
+
+    @cached_property
+    def names(self) -> list[str]:
+        return list(self.columns)
+
+    @cached_property
     def row_numbers(self) -> Any:
-        """The place of each of the frame's rows, from 1. Rows of empty cells count, as in R."""
+        """The place of each row, from 1. Rows of empty cells count, as in R."""
         is_filled = self.text.is_filled if self.text else np.ones(len(self.frame), bool)
         return np.flatnonzero(is_filled) + 1
 
     def position(self, name: str) -> int:
-        j = list(self.frame.columns).index(name)
+        j = self.names.index(name)
         return self.positions[j] if self.text else j
 
 
@@ -98,9 +114,9 @@ def load_iris() -> pd.DataFrame:
     DataFrame
         Four measurements in centimetres, and `Species`.
     """
-    with resources.as_file(resources.files("rlogreg") / "data" / "iris.csv") as path:
-        # Every reader agrees on numbers with one decimal, so nothing need be compiled.
-        return pd.read_csv(path)
+    import pandas as pd
+
+    return pd.read_csv(IRIS)  # every reader agrees on numbers with one decimal
 
 
 def open_table(path: Path, options: TableOptions) -> Table:
@@ -114,7 +130,9 @@ def open_table(path: Path, options: TableOptions) -> Table:
     try:
         if path.suffix.lower() in _SPREADSHEETS:
             raise InputError("it is a workbook; save the sheet as CSV UTF-8")
-        if r_files.is_r_file(path):
+        if is_r_file(path):
+            from rlogreg.files.tables import r_table
+
             frame = r_table.read(path, options.name, arithmetic)
             _check_distinct(list(frame.columns))
             return Table(frame, path, options)
@@ -132,9 +150,6 @@ def open_table(path: Path, options: TableOptions) -> Table:
 
 
 def _from_text(path: Path, options: TableOptions, arithmetic: Arithmetic) -> Table:
-    from rlogreg.files.tables import totals
-    from rlogreg.files.tables.text_table import TextTable
-
     text = TextTable(path, options, arithmetic)
     names = list(text.dialect.names)
     leading = itertools.takewhile(ROW_NAME_HEADERS.__contains__, names[:-1])
@@ -143,10 +158,7 @@ def _from_text(path: Path, options: TableOptions, arithmetic: Arithmetic) -> Tab
 
     row_names, positions = None, []
     for j, column in enumerate(columns):
-        is_empty = (
-            not names[j] and (column.isin(["", "NA"]) if j in unnamed else pd.isna(column)).all()
-        )
-        if is_empty:  # spreadsheets pad a table with empty columns
+        if not names[j] and _is_empty(column):  # spreadsheets pad a table with empty columns
             continue
         if j in unnamed and (names[j] or row_names is None):
             row_names = column
@@ -156,9 +168,14 @@ def _from_text(path: Path, options: TableOptions, arithmetic: Arithmetic) -> Tab
         else:
             raise InputError(f"column {j + 1} has values but no name; name it in the header")
     _check_distinct([names[j] for j in positions])
-    frame = pd.DataFrame({names[j]: columns[j] for j in positions}, _index(row_names), copy=False)
-    table = Table(frame, path, options, text, tuple(positions), row_names)
-    if (row := totals.find_totals(frame)) is not None:
+    if row_names and len(row_names.distinct()[0]) < len(row_names):
+        raise InputError(
+            "its first column has no name, so it would hold row names, but its values repeat; "
+            "give it a name in the header"
+        )
+    named = {names[j]: columns[j] for j in positions}
+    table = Table(named, path, options, text, tuple(positions), row_names)
+    if (row := totals.find_totals(list(named.values()), row_names)) is not None:
         raise InputError(
             f"row {table.row_numbers[row]} holds the totals of other rows, and is no observation; "
             "remove it"
@@ -166,21 +183,10 @@ def _from_text(path: Path, options: TableOptions, arithmetic: Arithmetic) -> Tab
     return table
 
 
-def _index(row_names: Any) -> pd.Index | None:
-    """Row names are text. As in R, they are integers where that loses nothing."""
-    if row_names is None:
-        return None
-    index = pd.Index(row_names)
-    with contextlib.suppress(ValueError):
-        integers = pa.array(row_names).cast(pa.int64())
-        if integers.cast(pa.large_string()).equals(pa.array(row_names).cast(pa.large_string())):
-            index = pd.Index(integers.to_numpy())
-    if index.has_duplicates:
-        raise InputError(
-            "its first column has no name, so it would hold row names, but its values repeat; "
-            "give it a name in the header"
-        )
-    return index
+def _is_empty(column: Any) -> bool:
+    if isinstance(column, Texts):
+        return all(cell in ("", "NA") for cell in column)
+    return column.dtype.kind == "f" and bool(np.isnan(column).all())
 
 
 def _check_distinct(names: list[str]) -> None:

@@ -1,10 +1,11 @@
-"""Cut text into cells: slowly, but under either of R's ways to write a quote inside quotes.
+"""Cut text into cells: under either of R's ways to write a quote inside quotes.
 
-This reads a file's first lines, and rewrites what Arrow's fast reader would get wrong.
+This reads a file's first lines, and rewrites the rows that the compiled reader would get wrong.
 """
 
 from __future__ import annotations
 
+import io
 import itertools
 import re
 from collections.abc import Iterator
@@ -12,8 +13,9 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
-import pyarrow as pa
-import pyarrow.compute as pc
+import numpy as np
+
+from rlogreg.rlang import cutting
 
 _CELLS_AHEAD = 3
 _TIME = r"\d{4}-\d\d-\d\d \d\d:\d\d(?::[\d.]+)?(?![^ \t])"
@@ -35,7 +37,7 @@ class Syntax:
         syntax = cls(delimiter, False)
         if '\\"' in text:
             syntax = min(cls.both(delimiter), key=lambda syntax: syntax.stray_quotes(text))
-        if delimiter == " " and text.startswith('"'):
+        if delimiter == " " and text.startswith('"') and ":" in text:
             header, *rows = (
                 syntax.cells(line[1]) for line in itertools.islice(syntax.lines(text), 50)
             )
@@ -53,15 +55,22 @@ class Syntax:
     def is_tidy(self, rows: bytes) -> bool:
         """Whether these are just cells and delimiters, with no padding, comment or stray quote,
         and no text that ends in a backslash. This is far faster than cutting them up."""
-        quoted = r'"(?:[^"\\]|\\+[^\\])*"' if self.escapes else '"(?:[^"]|"")*"'
-        letter = rf'[^"{self._between}\r\n]'
-        bare = rf'[^"#{self._between}\r\n]{letter}*' if self.delimiter == " " else f"{letter}*"
-        line = f"(?:(?:{quoted}|{bare})(?:{re.escape(self.delimiter)}(?:{quoted}|{bare}))*)?"
-        pattern = rf"\A{line}(?:[\r\n]{line})*\z"
-        return bool(pc.match_substring_regex(pa.scalar(rows, pa.large_binary()), pattern).as_py())
+        return bool(
+            cutting.is_tidy(np.frombuffer(rows, np.uint8), ord(self.delimiter), self.escapes)
+        )
 
     def stray_quotes(self, text: str) -> int:
-        return re.sub(self._quoted, "", text).count('"')
+        return 0 if self.is_tidy(text.encode()) else re.sub(self._quoted, "", text).count('"')
+
+    def split(self, text: str) -> Iterator[tuple[str, list[str], list[str]]]:
+        """Each line with its end, and its cells with and without quotes, less any comment."""
+        if not self.has_bare_times and self.is_tidy(text.encode()):
+            parts = (text.replace('\\"', '""') if self.escapes else text).split('"')
+            inside = "".join(parts[1::2])
+            if "\n" not in inside and "\r" not in inside:
+                return _split_tidy(text, parts, self.delimiter)
+        lines = ((line[0], self.uncommented(self.cells(line[1]))) for line in self.lines(text))
+        return ((line, written, list(map(self.unquote, written))) for line, written in lines)
 
     @cached_property
     def _between(self) -> str:
@@ -111,7 +120,7 @@ class Syntax:
         return cells
 
     def standard(self, cells: list[str]) -> str:
-        """A line as Arrow reads it."""
+        """A line as the compiled reader takes it."""
         return self.delimiter.join(
             '"' + self.unquote(cell).replace('"', '""') + '"'
             if is_quoted(cell) or self.delimiter in cell
@@ -123,6 +132,21 @@ class Syntax:
         """Where a cell begins with a quote and does not end with one."""
         quotes = re.finditer(rf'{self._quoted}|("(?<![^{self._between}\r\n]"))', text)
         return next((quote.start() for quote in quotes if quote[1]), None)
+
+
+def _split_tidy(
+    text: str, parts: list[str], delimiter: str
+) -> Iterator[tuple[str, list[str], list[str]]]:
+    """All lines at once, from the `parts` between quotes. No sample holds a zero of its own."""
+    parts[::2] = '"'.join(parts[::2]).replace(delimiter, "\0").split('"')
+    marked = '"'.join(parts)
+    for line, written in zip(io.StringIO(text, ""), io.StringIO(marked, None), strict=True):
+        written = written.rstrip("\n")
+        cells = written.split("\0")
+        if '""' in written:
+            yield line, cells, [c[1:-1].replace('""', '"') if '"' in c else c for c in cells]
+        else:
+            yield line, cells, written.replace('"', "").split("\0")
 
 
 def is_quoted(cell: str) -> bool:

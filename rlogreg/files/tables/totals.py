@@ -5,31 +5,46 @@ A name alone proves nothing, and nor does one sum.
 
 from __future__ import annotations
 
+import math
+import re
 from typing import Any
 
 import numpy as np
-import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
 
-from rlogreg.arrays import Floats
+from rlogreg.arrays import Floats, Integers
+from rlogreg.rlang.texts import Texts
 
-_WORD = r"(?i)\b((sub)?totals?|sum)\b"
+_WORD = r"(?ai)\b((sub)?totals?|sum)\b"
 _ADDENDS_BEYOND_CHANCE = 8
 
 
-def find_totals(frame: pd.DataFrame) -> int | None:
-    columns = [column for _, column in frame.items()]
-    numbers = [column.to_numpy() for column in columns if column.dtype.kind in "if"]
-    if len(frame) < 3 or not numbers:
+def find_totals(columns: list[Any], row_names: Texts | None) -> int | None:
+    texts = [column for column in columns if isinstance(column, Texts)]
+    numbers = [c for c in columns if not isinstance(c, Texts) and c.dtype.kind in "if"]
+    if not numbers or (count := len(numbers[0])) < 3:
         return None
-    texts = [pa.array(c) for c in [*columns, frame.index] if c.dtype.kind == "O"]
     with np.errstate(all="ignore"):
-        for text in texts:
-            rows = np.asarray(pc.indices_nonzero(pc.match_substring_regex(text, _WORD)), np.int64)
+        for text in [*texts, row_names] if row_names else texts:
+            rows = _named_rows(text)
             if len(rows) and any(_named_rows_add_up(values, rows) for values in numbers):
                 return int(rows[0])
-        return next((row for row in (len(frame) - 1, 0) if _adds_up_all(numbers, texts, row)), None)
+        return next((row for row in (count - 1, 0) if _adds_up_all(numbers, texts, row)), None)
+
+
+def _named_rows(text: Texts) -> Integers:
+    """Plain searches spare most columns, and most cells, the pattern."""
+    lower = text.content.lower()
+    places = sorted(
+        found.start()
+        for stem in (b"total", b"sum")
+        if stem in lower
+        for found in re.finditer(stem, lower)
+    )
+    if not places:
+        return np.empty(0, np.int64)
+    rows = np.flatnonzero(text.holding(places))
+    names, codes = text.take(rows).distinct()
+    return rows.compress(np.array([bool(re.search(_WORD, name)) for name in names])[codes])
 
 
 def _is_sum(total: float, addends: Floats) -> bool:
@@ -55,17 +70,17 @@ def _named_rows_add_up(values: Floats, rows: Any) -> bool:
     return is_beyond_chance
 
 
-def _is_repeated(cell: Any, others: Any) -> bool:
-    return bool(cell.as_py() and pc.index(others, cell).as_py() >= 0)
+def _is_repeated(text: Texts, row: int) -> bool:
+    return text[row] not in ("", "NA") and len(text.equal_to(text[row].encode())) > 1
 
 
-def _adds_up_all(numbers: list[Floats], texts: list[Any], row: int) -> bool:
+def _adds_up_all(numbers: list[Floats], texts: list[Texts], row: int) -> bool:
     """Under any name or none: every number is a sum, and no text is that of another row."""
     others = slice(None, -1) if row else slice(1, None)
-    sums = [(values[row], values[others]) for values in numbers if not np.isnan(values[row])]
+    sums = [(values[row], values[others]) for values in numbers if not math.isnan(values[row])]
     return (
         len(sums) > 1
         and all(not (abs(run) >= abs(total)).any() and _is_sum(total, run) for total, run in sums)
         and sum(_count(run) for _, run in sums) >= _ADDENDS_BEYOND_CHANCE
-        and not any(_is_repeated(text[row], text[others]) for text in texts)
+        and not any(_is_repeated(text, row) for text in texts)
     )

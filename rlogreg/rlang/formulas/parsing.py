@@ -12,7 +12,8 @@ from rlogreg.errors import InputError
 from rlogreg.numerics.arithmetic.builds import REFERENCE, Arithmetic
 from rlogreg.rlang.formulas import syntax
 from rlogreg.rlang.formulas.syntax import Call, Chain, Name, Node, Number, Prefix, Text
-from rlogreg.rlang.number_reading import TEXT, read_numbers
+from rlogreg.rlang.number_reading import TEXT
+from rlogreg.rlang.texts import Texts
 
 MAX_LENGTH = 200_000
 MAX_DEPTH = 40
@@ -75,9 +76,8 @@ def parse(text: str, arithmetic: Arithmetic = REFERENCE) -> Formula:
 
 def read_number(text: str, arithmetic: Arithmetic) -> float | None:
     """The number that R reads in this text, if there is one."""
-    encoded, out = np.frombuffer(text.encode(errors="replace"), np.uint8), np.empty(1)
-    bounds = np.array([0, len(encoded)], np.int32)
-    kind, _ = read_numbers(encoded, bounds, ord("."), arithmetic.long_bits, out)
+    out = np.empty(1)
+    kind, _ = Texts.of([text.encode(errors="replace").decode()]).read_numbers(".", out, arithmetic)
     return None if kind == TEXT or math.isnan(out[0]) else float(out[0])
 
 
