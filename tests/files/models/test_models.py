@@ -49,7 +49,7 @@ def test_a_version_1_file_opens(r, r_side):
 @pytest.mark.parametrize(
     "change",
     [
-        {"version": 3},
+        {"version": 4},
         {"version": "1"},
         {"format": 1},
         {"theta": [[1, 2]]},
@@ -70,7 +70,7 @@ def test_a_damaged_or_newer_json_is_refused(tmp_path, change):
     OneVsAllFunction(X, list("ababab"), 1).save(path)
     path.write_text(json.dumps({**json.loads(path.read_text()), **change}))
     with pytest.raises(
-        InputError, match="upgrade" if change == {"version": 3} else "damaged|not an rlogreg"
+        InputError, match="upgrade" if change == {"version": 4} else "damaged|not an rlogreg"
     ):
         rlogreg.load(path)
 
