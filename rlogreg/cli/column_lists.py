@@ -5,15 +5,23 @@ from __future__ import annotations
 import itertools
 from typing import Any
 
-from typer.core import TyperCommand, TyperOption
+import click
+
+from rlogreg.cli.parameters import Argument
 
 _LISTS = ("--features", "--drop", "--keep", "--r-function")
 
 
-class TakesColumns(TyperCommand):
+class TakesColumns(click.Command):
+    def format_help_text(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        super().format_help_text(ctx, formatter)
+        arguments = [param for param in self.params if isinstance(param, Argument)]
+        with formatter.section("Arguments"):
+            formatter.write_dl([(each.human_readable_name, each.description) for each in arguments])
+
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         """Words beyond the command's arguments continue the list that was named last."""
-        options = [param for param in self.params if isinstance(param, TyperOption)]
+        options = [param for param in self.params if isinstance(param, click.Option)]
         take_values = {flag for option in options if not option.is_flag for flag in option.opts}
         arguments_left = len(self.params) - len(options)
         spelled_out, last_list, words = [], None, iter(args)

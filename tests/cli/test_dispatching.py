@@ -1,7 +1,5 @@
-from typing import Annotated
-
+import click
 import pytest
-import typer
 from helpers import command
 
 from rlogreg.cli import app as application
@@ -9,7 +7,7 @@ from rlogreg.cli.dispatching import Commands
 
 SINGLE_OPTIONS = [
     (name, option.opts[0], option.is_flag)
-    for name, each in typer.main.get_command(application.app).commands.items()
+    for name, each in application.app.commands.items()
     for option in each.params
     if option.param_type_name == "option" and not option.multiple
 ]
@@ -27,13 +25,15 @@ def test_no_option_but_a_list_may_be_given_twice(capsys, monkeypatch, name, flag
 
 @pytest.fixture
 def new_command(monkeypatch):
-    app = typer.Typer(cls=Commands, rich_markup_mode=None)
-    app.callback()(lambda: None)
+    app = Commands()
     monkeypatch.setattr(application, "app", app)
 
     @app.command()
-    def new(header: bool = True, name: str = "", keep: Annotated[list[str], typer.Option()] = ()):
-        print(header, name, keep)
+    @click.option("--header/--no-header", default=True)
+    @click.option("--name")
+    @click.option("--keep", multiple=True)
+    def new(header, name, keep):
+        print(header, name, list(keep))
 
 
 def test_a_flag_and_its_opposite_are_one_option(capsys, new_command):

@@ -3,8 +3,8 @@ import os
 import subprocess
 import sys
 
+import click
 import pytest
-import typer
 from helpers import command, python
 
 
@@ -19,7 +19,7 @@ def wrapped_interrupt():
     [
         (KeyError("k"), 2, "KeyError: 'k'"),
         (EOFError("Ran out of input"), 2, "EOFError: Ran out of input"),
-        (typer.Abort(), 2, "unexpected failure"),
+        (click.Abort(), 2, "unexpected failure"),
         (SystemExit(1), 2, "unexpected failure"),
         (ImportError("no libm"), 2, "cannot be loaded (no libm)"),
         (MemoryError(), 2, "not enough memory"),
@@ -47,7 +47,7 @@ def test_doctors_verdict_is_status_1(capsys, monkeypatch):
     assert command(capsys, "doctor") == (1, "", "")
 
 
-@pytest.mark.parametrize("library", ["typer", "numpy"])
+@pytest.mark.parametrize("library", ["click", "numpy"])
 def test_a_library_that_does_not_load(tmp_path, library):
     (tmp_path / f"{library}.py").write_text("raise ImportError('it is broken')")
     done = python("-m", "rlogreg", "demo", cwd=tmp_path)
