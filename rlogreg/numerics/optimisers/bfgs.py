@@ -15,9 +15,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rlogreg.arrays import Floats, Matrix
-from rlogreg.numerics.native.compiling import routine
+from rlogreg.arrays import Floats, Tiles
+from rlogreg.numerics.native.compiling import inlined, routine
 from rlogreg.numerics.native.instructions.intrinsics import product_plus
+from rlogreg.numerics.native.instructions.simd import LANES
+from rlogreg.numerics.optimisers import metric
 from rlogreg.numerics.optimisers.call import Limits
 from rlogreg.numerics.optimisers.result import Ending, Status
 
@@ -42,15 +44,17 @@ class Space(NamedTuple):
     scratch: Floats
     best_point: Floats  # where the best cost was taken, should its exact value be needed
     last_point: Floats  # and the latest cost
-    inverse_hessian: Matrix
+    s: Floats  # as in metric.Update
+    u: Floats
+    B: Tiles  # the inverse Hessian's estimate
     is_fused: bool
 
 
 def new_space(start: Floats, is_fused: bool) -> Space:
     n = len(start)
-    vectors = np.empty((8, n))
+    vectors = np.zeros((10, n + LANES))[:, :n]
     vectors[0] = start
-    return Space._make((*vectors, np.empty((n, n)), is_fused))
+    return Space._make((*vectors, metric.new_metric(n), is_fused))
 
 
 @routine
@@ -60,23 +64,19 @@ def copy(source: Floats, target: Floats) -> None:
 
 
 @routine
-def aim(B: Floats, reset: bool, g: Floats, direction: Floats, is_fused: bool) -> float:
-    """direction = -B g, after making B the identity if asked. Returns the slope along it."""
-    n = len(g)
-    for i in range(n):
-        direction[i] = 0.0
-    for j in range(n):
-        if reset:
-            for i in range(n):
-                B[j, i] = 0.0
-            B[j, j] = 1.0
-        along = -g[j]
-        for i in range(n):  # B is symmetric, so its row serves as its column
-            direction[i] = product_plus(B[j, i], along, direction[i], is_fused)
-    slope = 0.0
-    for i in range(n):
-        slope = product_plus(direction[i], g[i], slope, is_fused)
-    return slope
+def aim(space: Space, update: metric.Update) -> None:
+    """direction = -B g, after the update."""
+    for i in range(len(space.x)):
+        space.scratch[i] = -space.gradient[i]
+    metric.multiply(space.B, update, space.scratch, space.direction, space.is_fused)
+
+
+@inlined
+def dot(a: Floats, b: Floats, is_fused: bool) -> float:
+    total = 0.0
+    for i in range(len(a)):
+        total = product_plus(a[i], b[i], total, is_fused)
+    return total
 
 
 @routine
@@ -100,37 +100,17 @@ def highest_accepted(best: float, fall: float, is_fused: bool) -> float:
 
 
 @routine
-def learn(
-    B: Floats, step: float, s: Floats, g: Floats, next_g: Floats, u: Floats, is_fused: bool
-) -> bool:
-    """Update B from the step along `s`, and make next_g the gradient. False if B must reset."""
-    n = len(s)
-    c = g  # the change of gradient, until the end
-    D = 0.0
-    for i in range(n):
-        s[i] *= step
-        c[i] = next_g[i] - g[i]
-        D = product_plus(s[i], c[i], D, is_fused)
-        u[i] = 0.0
+def learn(space: Space, step: float) -> bool:
+    """Go on to the next gradient, update B and aim anew. False if B must be reset instead."""
+    s, u, c, is_fused = space.s, space.u, space.scratch, space.is_fused
+    for i in range(len(s)):
+        s[i] = space.direction[i] * step
+        c[i] = space.next_gradient[i] - space.gradient[i]
+        space.gradient[i] = space.next_gradient[i]
+    D = dot(s, c, is_fused)
     if D > 0.0:
-        for j in range(n):
-            along = c[j]
-            for i in range(n):
-                u[i] = product_plus(B[j, i], along, u[i], is_fused)
-        k = 0.0
-        for i in range(n):
-            k = product_plus(u[i], c[i], k, is_fused)
-        k = 1.0 + k / D
-        for i in range(n):
-            row, s_i, u_i = B[i], s[i], u[i]
-            for j in range(n):  # above the diagonal, the mirror image's roundings
-                below = j <= i
-                s_a, s_b = (s_i, s[j]) if below else (s[j], s_i)
-                u_a, u_b = (u_i, u[j]) if below else (u[j], u_i)
-                change = product_plus(k * s_a, s_b, -(u_a * s_b), is_fused)
-                row[j] += product_plus(-s_a, u_b, change, is_fused) / D
-    for i in range(n):
-        g[i] = next_g[i]
+        metric.multiply(space.B, metric.Update(s, u, 0.0, 0.0), c, u, is_fused)
+        aim(space, metric.Update(s, u, 1.0 + dot(u, c, is_fused) / D, D))
     return D > 0.0
 
 
@@ -159,7 +139,8 @@ def minimiser(
 
     def minimise(objective: Any, space: Space, limits: Limits) -> Ending:
         maxit, reltol, abstol = limits
-        x, trial, direction, g, next_g, scratch, best_point, last_point, B, is_fused = space
+        x, trial, direction, is_fused = space.x, space.trial, space.direction, space.is_fused
+        best_point, last_point = space.best_point, space.last_point
 
         def settled(cost: Interval, point: Floats) -> Interval:
             known = exact(objective, point) if cost[LOW] < cost[HIGH] else cost[LOW]
@@ -175,13 +156,16 @@ def minimiser(
             return value, 0, 0, Status.SATISFIED.value
         if not math.isfinite(value):
             return value, 1, 0, Status.START_NOT_FINITE.value
-        gradient(objective, x, g)
+        gradient(objective, x, space.gradient)
         costs = gradients = 1
         age = 0  # gradients since B was reset
         proceed(objective, gradients, value)
 
         while True:
-            slope = aim(B, age == 0, g, direction, is_fused)
+            if age == 0:
+                metric.reset(space.B, len(x))
+                aim(space, metric.Update(space.s, space.u, 0.0, 0.0))
+            slope = dot(direction, space.gradient, is_fused)
             progressed = False
             if slope < 0.0:
                 step = 1.0
@@ -216,9 +200,9 @@ def minimiser(
                 progressed = placed == MOVED and large
 
             if progressed:
-                gradient(objective, x, next_g)
+                gradient(objective, x, space.next_gradient)
                 gradients += 1
-                age = age + 1 if learn(B, step, direction, g, next_g, scratch, is_fused) else 0
+                age = age + 1 if learn(space, step) else 0
             if not proceed(objective, gradients, last[LOW]):
                 return value, costs, gradients, Status.CANCELLED.value
             if gradients >= maxit or not (progressed or age):
