@@ -12,7 +12,7 @@ import math
 import numpy as np
 
 from rlogreg.arrays import Floats
-from rlogreg.numerics.optimum.cholesky import Cholesky
+from rlogreg.numerics.optimum.cholesky import Factor
 from rlogreg.numerics.optimum.surface import LARGEST_CELL, Point, Surface
 
 PROVEN_SHARE = 1e-6
@@ -39,7 +39,7 @@ def largest_move(surface: Surface, b: Floats, step: Floats) -> float:
     return float(largest)
 
 
-def gap_by_hessian(surface: Surface, point: Point, factor: Cholesky, taken_at: Floats) -> float:
+def gap_by_hessian(surface: Surface, point: Point, factor: Factor, taken_at: Floats) -> float:
     """The Newton decrement, if Newton's step is accurate and moves no score far.
 
     A Hessian that was taken elsewhere serves too, as far as the rows' weights are still alike.

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import math
+from typing import Protocol
 
 import numpy as np
 
@@ -15,6 +16,14 @@ FLAT = 1e-200  # a column with less curvature than this has none
 FIRST_DAMPING = 1e-14
 _TRUSTED_CURVATURE = 1e-11
 _ROUNDS = 5
+
+
+class Factor(Protocol):
+    """A Hessian in a form that can be solved with."""
+
+    def solve(self, gradient: Floats) -> Floats: ...
+
+    def is_accurate(self) -> bool: ...
 
 
 class Cholesky:

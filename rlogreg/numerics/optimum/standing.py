@@ -9,8 +9,10 @@ import numpy as np
 from rlogreg.arrays import Floats
 from rlogreg.numerics.optimisers.result import Status
 from rlogreg.numerics.optimum import certificate, converged
-from rlogreg.numerics.optimum.cholesky import Cholesky
-from rlogreg.numerics.optimum.surface import HESSIAN, NO_CURVATURE, Surface
+from rlogreg.numerics.optimum.cholesky import Cholesky, Factor
+from rlogreg.numerics.optimum.quick_descent import is_wide
+from rlogreg.numerics.optimum.row_space import RowSpace
+from rlogreg.numerics.optimum.surface import HESSIAN, NO_CURVATURE, Point, Surface
 
 NOTABLE_FALL = 1e-4
 NOTABLE_SHARE = 1e-3
@@ -33,9 +35,8 @@ def measure(surface: Surface, y: Floats, theta: Floats, *, is_known_poor: bool) 
     """
     with np.errstate(all="ignore"):
         target = surface.padded_target(y)
-        point = surface.at(surface.from_theta(theta), target, HESSIAN)
+        point, factor = _with_curvature(surface, surface.from_theta(theta), target)
         notable = min(NOTABLE_FALL, NOTABLE_SHARE * point.cost)
-        factor = Cholesky(point.curvature)
         step = factor.solve(point.gradient)
         estimate = min(point.cost, 0.5 * float(point.gradient @ step))
         if estimate > notable and is_known_poor:
@@ -54,3 +55,10 @@ def measure(surface: Surface, y: Floats, theta: Floats, *, is_known_poor: bool) 
     best = converged.minimise(surface, y, None if is_far else theta)
     fall = max(point.cost - best.value, 0.0)
     return Standing(fall, not fall <= notable, best.status)
+
+
+def _with_curvature(surface: Surface, b: Floats, target: Floats) -> tuple[Point, Factor]:
+    if surface.Lambda and is_wide(surface) and (by_rows := RowSpace(surface, b)).is_accurate():
+        return surface.at(b, target, NO_CURVATURE), by_rows
+    point = surface.at(b, target, HESSIAN)
+    return point, Cholesky(point.curvature)
