@@ -49,7 +49,7 @@ def _rows_of(job: _Job, block: int) -> tuple[int, int]:
 
 
 @merged
-def _prepare(job: _Job, block: int) -> bool:
+def _prepare(job: _Job, block: int, has_turn: bool) -> bool:
     """Leave the rows' residuals or losses in `h`. Returns whether some y is out of range."""
     start, rows = _rows_of(job, block)
     y = job.y[start:]

@@ -12,6 +12,7 @@ from rlogreg.numerics.arithmetic import exponential, long_sum, r_arithmetic
 from rlogreg.numerics.arithmetic.builds import REFERENCE
 from rlogreg.numerics.arithmetic.stable_loss import decay_from_scores, stable_loss
 from rlogreg.numerics.native.compiling import Kernel
+from rlogreg.numerics.native.instructions.simd import LANES, load, store
 from rlogreg.numerics.native.tiles import MAX_ROWS, padded
 
 
@@ -22,14 +23,15 @@ def _padded_copy(values: Floats) -> Floats:
 
 
 @Kernel
-def _exp_of_negated(z: Floats, out: Floats) -> None:
-    exponential.exp_of_negated(z, len(z), out)
+def _exp(x: Floats) -> None:
+    for i in range(0, len(x), LANES):
+        store(x, i, exponential.exp(load(x, i)))
 
 
 def exp(x: Floats) -> Floats:
     """The reference build's exp, but for results so tiny that the C library must give them."""
-    out = _padded_copy(-x)
-    _exp_of_negated(out, out)
+    out = _padded_copy(x)
+    _exp(out)
     tiny = np.flatnonzero(x < exponential.LOWEST_EXACT)
     out[tiny] = [math.exp(value) for value in x[tiny]]
     return out[: len(x)]

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from rlogreg.numerics import cost_and_gradient, prediction
+from rlogreg.numerics.arithmetic import products
 from rlogreg.numerics.native import threads, tiles
 from rlogreg.numerics.native.instructions.simd import LANES
 from rlogreg.numerics.r_fit import r_fits, workspace
@@ -92,6 +93,10 @@ THRESHOLDS = (
     Threshold("a last tile that is not full", lambda size: size.rows % LANES > 0),
     Threshold("a whole tile of features", lambda size: size.features >= LANES),
     Threshold("columns beyond whole tiles", lambda size: size.columns % LANES > 0),
+    Threshold(
+        "left-over columns taken as a tile",
+        lambda size: size.columns > LANES and size.columns % LANES > products.FEW_COLUMNS,
+    ),
     Threshold("several strips of rows", lambda size: size.rows > tiles.STRIP),
     SLICES,
     BLOCKS,

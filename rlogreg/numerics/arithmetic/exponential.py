@@ -12,17 +12,14 @@ import numpy as np
 
 from rlogreg.arrays import Floats
 from rlogreg.numerics.arithmetic.fusing import fused
-from rlogreg.numerics.native.compiling import inlined, integer, routine
+from rlogreg.numerics.native.compiling import inlined, integer
 from rlogreg.numerics.native.instructions.simd import (
-    LANES,
     Lanes,
     add_to_exponent,
     if_greater,
-    load,
     look_up,
     shifted_right,
     spread,
-    store,
 )
 
 LOWEST_EXACT = -500.0
@@ -71,10 +68,3 @@ def exp(x: Lanes) -> Lanes:
     # Half of 2**(k // 128), against the table's factor 2, is finite even at the highest x.
     scale = add_to_exponent(spread(0.5), shifted_right(holder, integer(_STEP_BITS)))
     return fused(power, growth, power) * scale
-
-
-@routine
-def exp_of_negated(z: Floats, rows: int, out: Floats) -> None:
-    """out = exp(-z), to the end of the last tile."""
-    for i in range(0, rows, LANES):
-        store(out, i, exp(0.0 - load(z, i)))

@@ -19,6 +19,7 @@ from rlogreg.numerics.native.compiling import inlined, routine
 from rlogreg.numerics.native.instructions.intrinsics import call_dgemv, product_plus
 from rlogreg.numerics.native.instructions.simd import (
     LANES,
+    Lanes,
     load,
     load_transposed,
     prefetch,
@@ -28,6 +29,7 @@ from rlogreg.numerics.native.instructions.simd import (
 )
 from rlogreg.numerics.native.tiles import STRIP, padded
 
+FEW_COLUMNS = 2
 _NOTHING = np.empty(0)
 
 
@@ -123,8 +125,6 @@ def scores_in_order(tiles: Floats, rows: int, theta: Input, z: Floats, is_fused:
         a = b = c = d = spread(0.0)
         for j in range(tiles.shape[1]):
             coefficient = spread(theta[j])
-            for k in range(4):  # the next strip, in the order of memory
-                prefetch(tiles, (t + 8, 4 * j + k, 0))
             a = products_plus(load(tiles, (t, j, 0)), coefficient, a, is_fused)
             b = products_plus(load(tiles, (t + 1, j, 0)), coefficient, b, is_fused)
             c = products_plus(load(tiles, (t + 2, j, 0)), coefficient, c, is_fused)
@@ -135,28 +135,40 @@ def scores_in_order(tiles: Floats, rows: int, theta: Input, z: Floats, is_fused:
         store(z, i + 3 * LANES, d)
 
 
+@inlined
+def _plus_square(
+    totals: Lanes, tiles: Floats, t: int, j: int, residuals: Floats, ahead: int, is_fused: bool
+) -> Lanes:
+    """Add tile t's rows to the totals of the columns from j on."""
+    square = load_transposed(tiles, (t, j, 0), 8 * LANES)
+    for k in range(LANES):
+        totals = products_plus(square[k], residuals[np.uint64(t * LANES + k)], totals, is_fused)
+        prefetch(tiles, (t + ahead, j + k, 0))
+    return totals
+
+
 @routine
 def add_gradient_in_order(
     tiles: Floats, rows: int, residuals: Floats, totals: Floats, ahead: int, is_fused: bool
 ) -> None:
-    """Meanwhile, some of the tiles from `ahead` on are fetched."""
-    fetched = 0
+    """This leaves the memory idle, so meanwhile as many tiles are fetched from `ahead` on."""
     columns = tiles.shape[1]
-    in_lanes = columns - columns % LANES
-    for i in range(0, rows, LANES):
-        t = i // LANES
+    in_lanes, last = columns - columns % LANES, columns - LANES
+    # Many left-over columns make a square with some before them, whose totals it finds again.
+    has_overlap = last > 0 and columns % LANES > FEW_COLUMNS
+    last_totals = load(totals, last) if has_overlap else spread(0.0)
+    for t in range((rows + LANES - 1) // LANES):
         for j in range(0, in_lanes, LANES):
-            square = load_transposed(tiles, (t, j, 0), 8 * LANES)
-            for _ in range(LANES // 2):
-                prefetch(tiles, (ahead, fetched, 0))
-                fetched += 1
-            total = load(totals, j)
-            for k in range(LANES):
-                total = products_plus(square[k], residuals[np.uint64(i + k)], total, is_fused)
-            store(totals, j, total)
+            store(totals, j, _plus_square(load(totals, j), tiles, t, j, residuals, ahead, is_fused))
+        if has_overlap:
+            last_totals = _plus_square(last_totals, tiles, t, last, residuals, ahead, is_fused)
+            continue
         for j in range(in_lanes, columns):
             single = totals[np.uint64(j)]
             for k in range(LANES):
                 cell = tiles[np.uint64(t), np.uint64(j), k]
-                single = product_plus(cell, residuals[np.uint64(i + k)], single, is_fused)
+                single = product_plus(cell, residuals[np.uint64(t * LANES + k)], single, is_fused)
             totals[np.uint64(j)] = single
+            prefetch(tiles, (t + ahead, j, 0))
+    if has_overlap:
+        store(totals, last, last_totals)

@@ -10,12 +10,13 @@ import numpy as np
 
 from rlogreg.arrays import Floats, Input
 from rlogreg.numerics.arithmetic import long_sum
-from rlogreg.numerics.arithmetic.exponential import exp_of_negated
+from rlogreg.numerics.arithmetic.exponential import exp
 from rlogreg.numerics.arithmetic.logarithm import log_with_margin
 from rlogreg.numerics.native.compiling import inlined, routine
 from rlogreg.numerics.native.instructions.intrinsics import c_log, leading_zeros
 from rlogreg.numerics.native.instructions.simd import (
     LANES,
+    Lanes,
     if_greater,
     lanes_not_below,
     load,
@@ -28,15 +29,13 @@ from rlogreg.numerics.native.instructions.simd import (
 @routine
 def sigmoid(z: Input, rows: int, h: Floats) -> None:
     """h = 1 / (1 + exp(-z)). Both arrays must reach to the end of the last tile."""
-    exp_of_negated(z, rows, h)
-    to_probabilities(h, rows)
+    for i in range(0, rows, LANES):
+        store(h, i, probability(exp(0.0 - load(z, i))))
 
 
 @inlined
-def to_probabilities(h: Floats, rows: int) -> None:
-    """Replace each exp(-z) by 1 / (1 + exp(-z))."""
-    for i in range(0, rows, LANES):
-        store(h, i, 1.0 / (1.0 + load(h, i)))
+def probability(exp_of_negated_score: Lanes) -> Lanes:
+    return 1.0 / (1.0 + exp_of_negated_score)
 
 
 @inlined
@@ -72,9 +71,15 @@ def to_losses(h: Floats, y: Input, rows: int) -> None:
 
 @routine
 def to_residuals(h: Floats, y: Input, rows: int) -> None:
-    """Replace each h by h - y, with zeros to the end of the last tile."""
+    """Replace each h by h - y."""
     for i in range(rows):
         h[i] -= y[i]
+    clear_padding(h, rows)
+
+
+@inlined
+def clear_padding(h: Floats, rows: int) -> None:
+    """Zeros to the end of the last tile, so that rows past the last add nothing to a gradient."""
     for i in range(rows, (rows + LANES - 1) // LANES * LANES):
         h[i] = 0.0
 
@@ -82,7 +87,12 @@ def to_residuals(h: Floats, y: Input, rows: int) -> None:
 @routine
 def penalty(rows: int, theta: Input, Lambda: float, long_bits: int) -> float:
     """(Lambda / (2m)) sum(theta[1:]**2)."""
-    return (Lambda / (2.0 * rows)) * long_sum.of_squares(theta[1:], long_bits)
+    return penalty_from(long_sum.of_squares(theta[1:], long_bits), rows, Lambda)
+
+
+@inlined
+def penalty_from(squares: float, rows: int, Lambda: float) -> float:
+    return (Lambda / (2.0 * rows)) * squares
 
 
 @inlined

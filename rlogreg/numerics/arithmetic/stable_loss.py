@@ -12,6 +12,7 @@ from rlogreg.numerics.arithmetic.rough_exponential import nearly_exp
 from rlogreg.numerics.native.compiling import inlined, routine
 from rlogreg.numerics.native.instructions.simd import (
     LANES,
+    Lanes,
     if_greater,
     lane,
     load,
@@ -33,12 +34,11 @@ def decay_from_scores(z: Floats, rows: int, decay: Floats) -> None:
         store(decay, i, nearly_exp(0.0 - if_greater(size, _FAR, _FAR, size)))
 
 
-@routine
-def decay_from_exp(e: Floats, rows: int, decay: Floats) -> None:
+@inlined
+def decay_from_exp(e: Lanes) -> Lanes:
     """The same, when e = exp(-z) is at hand."""
-    for i in range(0, rows, LANES):
-        smaller = if_greater(load(e, i), 1.0, 1.0 / load(e, i), load(e, i))
-        store(decay, i, if_greater(_FAINT, smaller, _FAINT, smaller))
+    smaller = if_greater(e, 1.0, 1.0 / e, e)
+    return if_greater(_FAINT, smaller, _FAINT, smaller)
 
 
 @inlined

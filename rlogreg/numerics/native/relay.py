@@ -82,18 +82,19 @@ def await_pass(relay: Integers) -> None:
 
 
 def ordered_pass(
-    prepare: Callable[[Any, int], Any], add: Callable[[Any, int, Any, int], None]
+    prepare: Callable[[Any, int, bool], Any], add: Callable[[Any, int, Any, int], None]
 ) -> Callable[[Any, Integers, int], None]:
     """Build take_blocks(job, relay, blocks), which works until no block is left on offer.
 
-    prepare(job, block) does the work that no order binds. add(job, block, prepared, gap) then
-    runs alone and in row order; this thread's next block lies `gap` blocks on, or else gap is 0.
+    prepare(job, block, has_turn) does the work that no order binds, and may do more if the block
+    has its turn already. add(job, block, prepared, gap) then runs alone and in row order; this
+    thread's next block lies `gap` blocks on, or else gap is 0.
     """
 
     def take_blocks(job: Any, relay: Integers, blocks: int) -> None:
         ticket = _claim(relay)
         while ticket >= 0:
-            prepared = prepare(job, ticket % blocks)
+            prepared = prepare(job, ticket % blocks, acquire(relay, _FINISHED) == ticket)
             following = _claim(relay)
             _await_turn(relay, ticket)
             add(job, ticket % blocks, prepared, max(following - ticket, 0))

@@ -10,7 +10,7 @@ from rlogreg.arrays import Floats
 from rlogreg.numerics.arithmetic import stable_loss
 from rlogreg.numerics.native.compiling import merged
 from rlogreg.numerics.native.instructions.simd import LANES, load, store
-from rlogreg.numerics.r_fit.workspace import SLICE, Block, Workspace, is_rejected
+from rlogreg.numerics.r_fit.workspace import Block, Workspace, is_rejected
 
 
 @merged
@@ -20,9 +20,7 @@ def prepare(fit: Workspace, block: Block) -> Floats:
     if not is_rejected(fit):
         near, far = fit.scores[state.near][block.start :], fit.scores[state.far][block.start :]
         step = state.step
-        for first in range(0, block.rows, SLICE):
-            rows = min(SLICE, block.rows - first)
-            for i in range(first, first + rows, LANES):
-                store(block.z, i, load(near, i) + step * (load(far, i) - load(near, i)))
-            stable_loss.decay_from_scores(block.z[first:], rows, block.decay[first:])
+        for i in range(0, block.rows, LANES):
+            store(block.z, i, load(near, i) + step * (load(far, i) - load(near, i)))
+        stable_loss.decay_from_scores(block.z, block.rows, block.decay)
     return block.z

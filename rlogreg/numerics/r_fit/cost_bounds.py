@@ -10,6 +10,7 @@ import math
 import sys
 
 from rlogreg.arrays import Floats
+from rlogreg.numerics.arithmetic.r_arithmetic import penalty_from
 from rlogreg.numerics.arithmetic.stable_loss import stable_loss
 from rlogreg.numerics.native.compiling import routine
 from rlogreg.numerics.native.instructions.simd import (
@@ -79,6 +80,16 @@ def loss_bounds(
         return 0.0, math.inf
     slack = 40 * U * lane_sum(odds)
     return max(loss - slack, 0.0), loss + slack if past_wall < -doubt else math.inf
+
+
+@routine
+def penalty_bounds(rows: int, theta: Floats, Lambda: float) -> tuple[float, float]:
+    """From a sum of the squares in doubles, which is far quicker than R's long one."""
+    squares, doubt = 0.0, (2 * len(theta) + 4) * U
+    for value in theta[1:]:
+        squares += value * value
+    low, high = squares * (1.0 - doubt), squares * (1.0 + doubt)
+    return penalty_from(low, rows, Lambda), penalty_from(high, rows, Lambda)
 
 
 @routine

@@ -5,14 +5,14 @@ from __future__ import annotations
 from rlogreg.numerics.arithmetic import long_sum, products, r_arithmetic
 from rlogreg.numerics.native.compiling import merged
 from rlogreg.numerics.native.instructions.simd import LANES
-from rlogreg.numerics.r_fit.workspace import EXACT_POINT, SLICE, Block, Workspace
+from rlogreg.numerics.r_fit.workspace import EXACT_POINT, Block, Workspace, slice_rows
 
 
 @merged
 def prepare(fit: Workspace, block: Block) -> None:
-    theta = fit.points[EXACT_POINT]
-    for i in range(0, block.rows, SLICE):
-        rows, z, h = min(SLICE, block.rows - i), block.z[i:], block.h[i:]
+    theta, size = fit.points[EXACT_POINT], slice_rows(fit)
+    for i in range(0, block.rows, size):
+        rows, z, h = min(size, block.rows - i), block.z[i:], block.h[i:]
         products.scores(fit.products, block.tiles[i // LANES :], block.start + i, rows, theta, z)
         r_arithmetic.sigmoid(z, rows, h)
         r_arithmetic.to_losses(h, block.y[i:], rows)

@@ -82,16 +82,16 @@ def _bounds(
     state.step, state.wants_bounds = step, True
 
     rows, blocks = state.rows, block_count(fit)
-    penalty = r_arithmetic.penalty(rows, trial, state.Lambda, state.long_bits)
-    allowance = (ceiling - penalty) * rows
+    least, most = cost_bounds.penalty_bounds(rows, trial, state.Lambda)
+    allowance = (ceiling - least) * rows
     _run(fit, kind, trial, cost_bounds.widened(allowance, rows, blocks, mean_drift, _WELL_UP))
     if state.low >= cost_bounds.BEYOND_ANY_CEILING:
         return cost_bounds.BEYOND_ANY_CEILING, math.inf
     low = cost_bounds.widened(state.low, rows, blocks, mean_drift, _DOWN)
     high = cost_bounds.widened(state.high, rows, blocks, mean_drift, _UP)
-    low = r_arithmetic.cost_from(low, rows, penalty)
-    high = r_arithmetic.cost_from(high, rows, penalty)
-    if not math.isfinite(low):
+    low = r_arithmetic.cost_from(low, rows, least)
+    high = r_arithmetic.cost_from(high, rows, most)
+    if not math.isfinite(low) or math.isnan(high):
         return 0.0, math.inf
     return low, math.inf if is_rejected(fit) else high
 

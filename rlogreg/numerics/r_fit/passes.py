@@ -9,32 +9,34 @@ from rlogreg.numerics.r_fit import blended_pass, cost_bounds, exact_pass, fresh_
 from rlogreg.numerics.r_fit.workspace import Workspace, block_at, block_count, is_rejected
 
 FRESH, BLENDED, EXACT = range(3)
+_Prepared = tuple[tuple[float, float], bool]
 
 
 @merged
-def _prepare(fit: Workspace, number: int) -> tuple[float, float]:
-    """Returns bounds on the sum of the block's losses, if they are wanted."""
+def _prepare(fit: Workspace, number: int, has_turn: bool) -> _Prepared:
+    """Returns bounds on the sum of the block's losses, if they are wanted, and `has_turn`."""
     state, block = fit.state[0], block_at(fit, number)
     z = block.z
     if state.kind == FRESH:
-        z = fresh_pass.prepare(fit, block)
+        z = fresh_pass.prepare(fit, block, has_turn)
     elif state.kind == BLENDED:
         z = blended_pass.prepare(fit, block)
     else:
         exact_pass.prepare(fit, block)
+    bounds = 0.0, 0.0
     if state.wants_bounds and not is_rejected(fit):
-        return cost_bounds.loss_bounds(z, block.y, block.rows, state.largest_drift, block.decay)
-    return 0.0, 0.0
+        bounds = cost_bounds.loss_bounds(z, block.y, block.rows, state.largest_drift, block.decay)
+    return bounds, has_turn
 
 
 @merged
-def _add(fit: Workspace, number: int, bounds: tuple[float, float], gap: int) -> None:
+def _add(fit: Workspace, number: int, prepared: _Prepared, gap: int) -> None:
     if not is_rejected(fit):
         state, block = fit.state[0], block_at(fit, number)
-        low, high = bounds
+        (low, high), had_turn = prepared
         state.low += low
         state.high += high
-        if state.kind == FRESH:
+        if state.kind == FRESH and not had_turn:
             fresh_pass.add(fit, block, gap)
         elif state.kind == EXACT:
             exact_pass.add(fit, block)

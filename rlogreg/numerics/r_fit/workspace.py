@@ -17,10 +17,12 @@ from rlogreg.numerics.arithmetic.products import Multiplier, Products
 from rlogreg.numerics.native import relay
 from rlogreg.numerics.native.compiling import inlined
 from rlogreg.numerics.native.instructions.simd import LANES
-from rlogreg.numerics.native.tiles import ColumnSizes, aligned, block_rows, padded
+from rlogreg.numerics.native.tiles import STRIP, ColumnSizes, aligned, block_rows, padded
 
 SLICE = 64
-"""Rows at a time within a block. The next ones arrive from memory while exp works on these."""
+"""The most rows that a pass takes at a time within a block."""
+WIDE_COLUMNS = 38
+"""From here it takes a single strip, so that the rows stay in the nearest cache."""
 
 _STATE = np.dtype(
     [
@@ -123,6 +125,11 @@ def block_at(fit: Workspace, number: int) -> Block:
     start = number * len(z)
     rows = min(len(z), fit.state[0].rows - start)
     return Block(start, rows, fit.tiles[start // LANES :], fit.y[start:], z, h, decay)
+
+
+@inlined
+def slice_rows(fit: Workspace) -> int:
+    return STRIP if fit.tiles.shape[1] >= WIDE_COLUMNS else SLICE
 
 
 @inlined

@@ -16,8 +16,9 @@ from rlogreg.auditing.cases.reach import Reach
 from rlogreg.auditing.cases.recipes.schedule import ROUND, scheduled
 from rlogreg.auditing.sides.port_side import PortSide
 from rlogreg.numerics import cost_and_gradient, prediction
-from rlogreg.numerics.native.instructions import simd, threads, tiles
-from rlogreg.numerics.r_fit import r_fits, workspace
+from rlogreg.numerics.native import threads, tiles
+from rlogreg.numerics.native.instructions import simd
+from rlogreg.numerics.r_fit import passes, r_fits, workspace
 
 generate = functools.cache(seeded.generate)
 
@@ -108,7 +109,7 @@ def test_large_cases_come_late_and_seldom():
 def test_the_port_really_takes_each_side(monkeypatch):
     """Told from what the fast path does, and not from the thresholds' own formulas."""
     monkeypatch.setenv("NUMBA_NUM_THREADS", "2")
-    taken = defaultdict(set)
+    taken, is_shared = defaultdict(set), []
 
     def spy(owner, name, tell):
         real = getattr(owner, name)
@@ -123,9 +124,10 @@ def test_the_port_really_takes_each_side(monkeypatch):
     def of_threads(workers, task, copies, cancel=None, watch=None):
         if task.__module__ != r_fits.__name__:
             return {}
-        return {"threaded fits": copies > 1, "watched": watch is not None}
+        shared = bool(is_shared and is_shared.pop())
+        return {"threaded fits": copies > 1, "watched": watch is not None, "shared pass": shared}
 
-    def of_blocks(packed, sizes, y, Lambda, blocks=1):
+    def of_blocks(packed, sizes, y, Lambda, multiplier, blocks=1):
         block = tiles.block_rows(len(y), packed.shape[1])
         return {
             "slices": len(y) > workspace.SLICE,
@@ -135,7 +137,7 @@ def test_the_port_really_takes_each_side(monkeypatch):
 
     spy(threads.Workers, "together", of_threads)
     spy(r_fits, "new_workspace", of_blocks)
-    spy(r_fits, "_compile_here", lambda call, is_shared: {"shared pass": is_shared})
+    spy(passes.help_while_open, "prepare", lambda: is_shared.append(True) or {})
     spy(threads.Workers, "map", lambda workers, task, items, work: {"inf": work == np.inf})
     spy(cost_and_gradient, "_take_part", lambda X, *rest: {"tall cost": len(X)})
     spy(tiles, "_survey", lambda X, start, stop, *rest: {"parts of X": stop - start < len(X)})

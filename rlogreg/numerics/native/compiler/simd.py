@@ -289,7 +289,7 @@ def _prefetch(array: Any, index: Any) -> Any:
         address = builder.bitcast(_address(context, builder, signature, values), cgutils.voidptr_t)
         kind = ir.FunctionType(ir.VoidType(), [address.type, _INDEX, _INDEX, _INDEX])
         callee = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        builder.call(callee, [address, _INDEX(0), _INDEX(2), _INDEX(1)])  # read, keep, data
+        builder.call(callee, [address, _INDEX(0), _INDEX(3), _INDEX(1)])  # read, nearest, data
 
     return types.void(array, index), emit
 
