@@ -6,6 +6,7 @@ import warnings
 from benchmarks import (
     around_the_fit,
     formulas,
+    installed,
     kit,
     measuring,
     optimum,
@@ -37,7 +38,7 @@ GROUPS = {
         optimum.estimator,
         kit.session,
         processes.reading,
-        processes.commands,
+        installed.commands,
     )
 }
 
