@@ -31,6 +31,18 @@ def test_the_build_finds_every_kernel():
     assert {name for folder in prebuilding.kernels() for name in folder} == set(all_kernels())
 
 
+def test_the_kernels_modules_need_only_what_an_isolated_build_has():
+    modules = {name.rpartition(".")[0] for name in all_kernels()}
+    code = f"""
+import sys
+before = set(sys.modules)
+import {", ".join(modules)}
+packages = {{name.split(".")[0] for name in set(sys.modules) - before}}
+print(*sorted(packages - sys.stdlib_module_names))
+"""
+    assert python("-c", code).stdout.split() == ["llvmlite", "numpy", "rlogreg"]
+
+
 def test_the_wheel_is_whole_and_never_compiles_until_its_source_changes(tmp_path):
     source, site = tmp_path / "source", tmp_path / "site"
     for name in ("rlogreg", "reference_r", "building"):

@@ -1,26 +1,20 @@
-"""R's operators and mathematical functions on numbers.
-
-log and pow are the C library's, which Numba calls. NumPy has its own, with other bits.
-"""
+"""R's operators and mathematical functions on numbers."""
 
 from __future__ import annotations
 
-import math
 import warnings
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from rlogreg.arrays import Floats, Input
+from rlogreg.arrays import Floats
 from rlogreg.errors import InputError
 from rlogreg.numerics import elementwise
-from rlogreg.numerics.native.compiling import Kernel, inlined
+from rlogreg.numerics.c_functions import LOGARITHMS, logarithms, power
 from rlogreg.rlang.formulas.vectors import LARGEST_INTEGER, Numbers
 
-_IN_C = ("log", "log2", "log10", "log1p")
-_LOG, _LOG2, _LOG10, _LOG1P = range(4)
-FUNCTIONS = ("exp", *_IN_C, "sqrt", "abs", "as.numeric")
+FUNCTIONS = ("exp", *LOGARITHMS, "sqrt", "abs", "as.numeric")
 _COMPARISONS = {
     "==": np.equal,
     "!=": np.not_equal,
@@ -29,45 +23,6 @@ _COMPARISONS = {
     ">": np.greater,
     ">=": np.greater_equal,
 }
-
-
-@Kernel
-def _apply(function: int, x: Input, out: Floats) -> None:
-    for i in range(len(x)):
-        if function == _LOG:
-            out[i] = math.log(x[i])
-        elif function == _LOG2:
-            out[i] = math.log2(x[i])
-        elif function == _LOG10:
-            out[i] = math.log10(x[i])
-        else:
-            out[i] = math.log1p(x[i])
-
-
-@inlined
-def _power_of(x: float, y: float) -> float:
-    """Unlike C, R drops the sign of a zero, and gives a negative number few infinite powers."""
-    if y == 2:
-        return x * x
-    if x < 0 and (math.isinf(y) or (math.isinf(x) and y != np.floor(y))):
-        return math.nan
-    if x == -math.inf and y < 0:
-        return 0.0
-    return math.pow(0.0 if x == 0 else x, y)
-
-
-@Kernel
-def _powers(x: Input, y: Input, out: Floats) -> None:
-    for i in range(len(out)):
-        out[i] = _power_of(x[i], y[i])
-
-
-def power(x: Floats, y: Any) -> Floats:
-    if np.ndim(y) == 0 and y in (1, 2):
-        return x * x if y == 2 else x + 0.0
-    out = np.empty(np.broadcast_shapes(np.shape(x), np.shape(y)))
-    _powers(*(np.broadcast_to(each, out.shape).ravel() for each in (x, y)), out.reshape(-1))
-    return out
 
 
 def _whole_division(operation: Callable[..., Any]) -> Callable[..., Any]:
@@ -143,11 +98,9 @@ def function(name: str, x: Numbers) -> Numbers:
         return _of_same_type(np.abs(x.values), x)
     if name == "exp":
         return computed(elementwise.exp(np.ravel(x.values)).reshape(np.shape(x.values)), x)
-    if name not in _IN_C:
-        return computed(np.sqrt(x.values) if name == "sqrt" else x.values, x)
-    out = np.empty(np.shape(x.values))
-    _apply(_IN_C.index(name), np.ravel(x.values), out.reshape(-1))
-    return computed(out, x)
+    if name in LOGARITHMS:
+        return computed(logarithms(name, x.values), x)
+    return computed(np.sqrt(x.values) if name == "sqrt" else x.values, x)
 
 
 def logarithm(x: Numbers, base: float) -> Numbers:

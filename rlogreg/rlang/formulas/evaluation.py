@@ -10,6 +10,7 @@ import numpy as np
 
 from rlogreg.errors import InputError
 from rlogreg.numerics.arithmetic.builds import Arithmetic
+from rlogreg.numerics.c_functions import power
 from rlogreg.rlang.formulas import arithmetic, factors
 from rlogreg.rlang.formulas.syntax import (
     Call,
@@ -283,7 +284,7 @@ class Evaluator:
         self._powers_made += math.comb(top + len(columns), len(columns)) - 1
         check_columns(self._powers_made, "the formula")
         check_cells(len(columns[0]), self._powers_made)
-        powers = [[arithmetic.power(x, float(k)) for k in range(1, top + 1)] for x in columns]
+        powers = [[power(x, float(k)) for k in range(1, top + 1)] for x in columns]
         products = {}
         for exponents in filter(any, _exponents(len(columns), top)):
             first, *others = (powers[i][k - 1] for i, k in enumerate(exponents) if k)
