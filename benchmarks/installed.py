@@ -34,7 +34,8 @@ IN_R = {
         saveRDS(fit$Theta, a[3]); cat(sprintf("%a", t(fit$Theta)))""",
     "predict": """Theta <- readRDS(a[3]); d <- read.csv(a[2], row.names = 1)
         h <- 1 / (1 + exp(-cbind(1, as.matrix(d[names(d) != "y"])) %*% t(Theta)))
-        write.csv(data.frame(label = rownames(Theta)[max.col(h, "first")], h), row.names = FALSE)""",
+        label <- rownames(Theta)[max.col(h, "first")]
+        write.csv(data.frame(label, h), row.names = FALSE)""",
 }
 
 

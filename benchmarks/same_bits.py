@@ -115,6 +115,28 @@ def optim() -> Iterator[Row]:
     code = "optim(c(-1.2, 1), banana)$par"
     yield beside_r("optim", "Rosenbrock, Nelder-Mead", lambda: simplex().par, code)
 
+    starts = np.random.default_rng(1).uniform(-2, 2, (200, 2))
+    yield beside_r(
+        "optim",
+        "Rosenbrock from 200 starts",
+        lambda: [rlogreg.optim(start, banana).value for start in starts],
+        "apply(starts, 1, function(start) optim(start, banana)$value)",
+        starts=starts,
+    )
+
+    def ripple(x: Any) -> float:
+        return x[0] * x[1] + (x[2] - x[39]) * (x[2] - x[39]) + x[20] * x[20] * x[20] * x[20]
+
+    r().eval("ripple <- function(x) x[1]*x[2] + (x[3] - x[40])^2 + x[21]*x[21]*x[21]*x[21]")
+    start, control = np.arange(40.0), {"maxit": 20_000, "reltol": 0}
+    yield beside_r(
+        "optim",
+        "40 parameters, 20,000 values",
+        lambda: rlogreg.optim(start, ripple, control=control).par,
+        "optim(start, ripple, control = list(maxit = 20000, reltol = 0))$par",
+        start=start,
+    )
+
     X, y = data("20,000 x 30")
     functions = rlogreg.CostFunction, rlogreg.GradFunction
     code = """optim(numeric(30), CostFunction, GradFunction,
