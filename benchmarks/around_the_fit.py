@@ -22,7 +22,7 @@ def scale() -> Iterator[Row]:
     for name, X in inputs.items():
         peer_seconds, theirs = timed_in_r("scale(X)", X=X)
         timing, ours = measured(partial(rlogreg.scale, X))
-        same = agreement(np.asarray(ours), np.asarray(theirs))
+        same = agreement(np.array(ours), np.array(theirs))  # copies, without R's attributes
         yield Row("scale", name, timing, "R", peer_seconds, same)
 
 

@@ -39,7 +39,7 @@ def model_matrix() -> Iterator[Row]:
     for name, formula in FORMULAS.items():
         seconds, theirs = timed_in_r(f"model.matrix({formula}, data)", data=data)
         timing, ours = measured(partial(rlogreg.model_matrix, formula, data))
-        same = agreement(ours.to_numpy(), theirs.to_numpy())
+        same = agreement(ours.to_numpy(), theirs.to_numpy(copy=True))
         yield Row("model_matrix", f"{ROWS:,} rows, {name}", timing, "R", seconds, same)
 
 

@@ -117,11 +117,10 @@ def _take_part(
 def _evaluate(
     X: Floats, y: Floats, theta: Floats, Lambda: float, gradient: Floats, arithmetic: Arithmetic
 ) -> float:
-    if arithmetic.blas and not np.isfinite(X).all():
-        arithmetic = REFERENCE  # R keeps such values from its BLAS, and adds in order
     rows, columns = X.shape
-    block = block_rows(rows, columns)
-    how = Multiplier(arithmetic, X, columns, is_for_gradient=len(gradient) > 0).new_products()
+    block, how = block_rows(rows, columns), products.IN_ORDER[arithmetic.is_fused]
+    if arithmetic.blas and np.isfinite(X).all():  # R keeps other values from its BLAS
+        how = Multiplier(arithmetic, X, columns, is_for_gradient=len(gradient) > 0).new_products()
     shared = (X, y, theta, Lambda, gradient, np.zeros(1, _STATE), relay.new_relay())
 
     def take_part(_: int = 0) -> tuple[float, bool]:

@@ -39,11 +39,11 @@ _BY_NAME = {each.name: each for each in (REFERENCE, OPENBLAS, ARM64)}
 
 def named(text: object) -> Arithmetic:
     """From a name, or from "openblas:kernels=K,threads=N,library=FILE" with any of the three."""
-    name, colon, settings = text.partition(":") if isinstance(text, str) else ("", "", "")
+    if isinstance(text, str) and text in _BY_NAME:
+        return _BY_NAME[text]
+    name, _, settings = text.partition(":") if isinstance(text, str) else ("", "", "")
     if name not in _BY_NAME:
         raise InputError(f"arithmetic must be one of {listing(_BY_NAME)}, not {text!r:.60}")
-    if not colon:
-        return _BY_NAME[name]
     if name != OPENBLAS.name:
         raise InputError(f"arithmetic {name!r} takes no settings, but got {settings!r:.60}")
     return OPENBLAS._replace(blas=_choice(settings))

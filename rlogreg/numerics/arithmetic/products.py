@@ -41,6 +41,9 @@ class Products(NamedTuple):
     whole: Floats = _NOTHING  # a score for each row, and then its residual
 
 
+IN_ORDER = {is_fused: Products(is_fused) for is_fused in (False, True)}
+
+
 class Multiplier:
     """Prepares X for an arithmetic, once for any number of fits."""
 
@@ -57,7 +60,7 @@ class Multiplier:
     def new_products(self) -> Products:
         """For one fit, which the calling thread leads."""
         if not self._library:
-            return Products(self.arithmetic.is_fused)
+            return IN_ORDER[self.arithmetic.is_fused]
         whole = np.zeros(padded(self._rows))
         return Products(False, self._library.dgemv(), self._by_columns, self._by_rows, whole)
 
