@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterable
+from itertools import compress
 from typing import NamedTuple, Self
 
 from rlogreg.errors import option, warn_of_input
@@ -88,9 +89,12 @@ class Marks(NamedTuple):
         is_sure = self.is_given or any(map(proof.search, cells))
         is_likely = self.is_proved and not self.is_disputed
         marks = _GROUP_MARKS + (self.other if is_sure or is_likely else "")
-        is_grouped, removal = self._grouped(marks).fullmatch, dict.fromkeys(map(ord, marks))
-        plain = [cell.translate(removal) if is_grouped(cell) else cell for cell in cells]
-        guessed = (cell.strip() for cell in cells if self.other in cell and is_grouped(cell))
+        grouped = list(map(bool, map(self._grouped(marks).fullmatch, cells)))
+        plain = cells
+        for mark in filter("".join(cells).__contains__, marks):
+            pairs = zip(plain, grouped, strict=True)
+            plain = [cell.replace(mark, "") if is_grouped else cell for cell, is_grouped in pairs]
+        guessed = (cell.strip() for cell in compress(cells, grouped) if self.other in cell)
         return plain, None if is_sure else next(guessed, None)
 
     def warn(self, name: str, cell: str) -> None:
