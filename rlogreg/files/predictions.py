@@ -18,7 +18,7 @@ LABEL_COLUMN = "label"
 _FORMULA = re.compile(r"[\t\r]|\s*[=+\-@\uff1d\uff0b\uff0d\uff20]")
 _PLAIN_NUMBER = r"(?a)[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?"
 _NEEDS_QUOTES = re.compile(r'\A\Z|[ \t\n\f\r",;|]')
-_IS_HARMLESS = np.array([bytes([byte]).isalnum() or byte in b"._" for byte in range(256)])
+_UNUSUAL = re.sub(rb"[\w.]", b"", bytes(range(256)))
 _CELLS_AT_ONCE = 1 << 16
 
 
@@ -73,8 +73,7 @@ def _quoted(cell: str) -> str:
 def _safe(cells: Texts) -> Texts:
     """Only the distinct cells that are empty or hold more than letters and digits need a look."""
     distinct, codes = cells.distinct()
-    is_odd = distinct.holding(np.flatnonzero(~_IS_HARMLESS[distinct.letters]))
-    odd = np.flatnonzero(is_odd | (np.diff(distinct.offsets) == 0))
+    odd = np.flatnonzero((distinct.count_of(_UNUSUAL) > 0) | (np.diff(distinct.offsets) == 0))
     return distinct.replaced(odd, map(_quoted, map(_as_text, distinct.take(odd)))).take(codes)
 
 

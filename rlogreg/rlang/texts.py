@@ -7,7 +7,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from rlogreg.arrays import Bytes, Floats, InputBytes, Integers
 from rlogreg.numerics.arithmetic.builds import REFERENCE, Arithmetic
@@ -45,6 +44,8 @@ class Texts:
 
     def __iter__(self) -> Iterator[str]:
         spans = itertools.pairwise(self.offsets.data)
+        if self.content.isascii():
+            return map(self.content.decode().__getitem__, itertools.starmap(slice, spans))
         return (self.content[start:end].decode() for start, end in spans)
 
     def take(self, positions: Integers, *, trims: bool = False) -> Texts:
@@ -67,9 +68,16 @@ class Texts:
         firsts, codes = matching.match_runs(self.letters, self.offsets)
         return self.take(firsts), codes
 
-    def holding(self, places: Any) -> NDArray[np.bool_]:
-        """Which strings have a byte at any of these places in the content, which rise."""
-        return np.diff(np.searchsorted(places, self.offsets)) > 0
+    def count_at(self, places: Any) -> Integers:
+        """How many of these places in the content, which rise, are in each string."""
+        return np.diff(np.searchsorted(places, self.offsets))
+
+    def count_of(self, wanted: bytes) -> Integers:
+        """How many of each string's bytes are among these."""
+        table = bytearray(256)
+        for byte in wanted:
+            table[byte] = True
+        return self.count_at(np.flatnonzero(np.frombuffer(self.content.translate(table), bool)))
 
     def equal_to(self, word: bytes) -> Integers:
         found = np.flatnonzero(np.diff(self.offsets) == len(word))

@@ -53,3 +53,17 @@ def test_a_hint_that_names_no_delimiter_is_refused(tmp_path, hint):
 )
 def test_what_is_tidy(text, delimiter, escapes, expected):
     assert is_tidy(np.frombuffer(text.encode(), np.uint8), ord(delimiter), escapes) == expected
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '  "n"\t"word"\n  1   "a  b"  \n# a note\n22\t \t"c\n# \\"d\\""\n',
+        '"n" , "word"\n1,  "a  b" \n# a note\n 22 ,"c\n# ""d"""\n',
+    ],
+)
+def test_padding_and_comments_go_only_outside_quotes(tmp_path, text):
+    for last, given in ('c\n# "d"', text), ('c# "d"', text.replace("c\n", "c")):
+        (path := tmp_path / "t.txt").write_text(given)
+        table = rlogreg.read_table(path)
+        assert table.to_dict("list") == {"n": [1, 22], "word": ["a  b", last]}

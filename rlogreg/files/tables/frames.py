@@ -20,7 +20,9 @@ def to_frame(columns: dict[str, Any], row_names: Texts | None) -> pd.DataFrame:
 
 def _array(column: Any, text_type: Any) -> Any:
     if not isinstance(column, Texts):
-        return pd.array(column, "boolean") if column.dtype == object else column
+        if column.dtype == object:
+            return pd.arrays.BooleanArray(column.astype(bool), pd.isna(column))
+        return column
     is_present = None
     if b"NA" in column.content:
         is_present = np.ones(len(column), bool)

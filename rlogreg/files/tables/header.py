@@ -85,7 +85,8 @@ class Shape:
         self._weighed: dict[int, _Evidence] = {}
         self.of_numbers = [j for j, column in enumerate(self.columns) if column.kind == "number"]
         self.used = [j for j, cells in enumerate(self.cells) if any(cells)]
-        self.header = self._proven_header() if self.width > 1 else None
+        has_values = any(column.kind != "text" for column in self.columns)
+        self.header = self._proven_header() if self.width > 1 and has_values else None
         self.first = self.header or next(itertools.filterfalse(self._is_note, lines), lines[0])
         """The table's first line, be it a header or a row."""
         self.notes = lines[: lines.index(self.first)]

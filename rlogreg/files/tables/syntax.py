@@ -18,7 +18,7 @@ import numpy as np
 from rlogreg.rlang import cutting
 
 _CELLS_AHEAD = 3
-_TIME = r"\d{4}-\d\d-\d\d \d\d:\d\d(?::[\d.]+)?(?![^ \t])"
+_TIME = r"\d{4}-\d\d-\d\d \d\d:\d\d(?::[\d.]+)?(?![^ \t\r\n])"
 
 
 @dataclass(frozen=True)
@@ -128,8 +128,37 @@ class Syntax:
             for cell in cells
         )
 
+    def standard_at_once(self, text: str, is_padded: bool) -> str | None:
+        """All lines as `standard` gives them, if padding and bare times are all that is untidy."""
+        if "\0" in text or "\1" in text or (self.has_bare_times and not is_padded):
+            return None
+        if is_padded:
+            # Quotes are paired blindly here, which was right if the result is tidy.
+            parts = (text.replace('\\"', "\0") if self.escapes else text).split('"')
+            parts[::2] = self._unpadded('"'.join(parts[::2])).split('"')
+            text = '"'.join(parts).replace("\0", '\\"').replace("\1", '"')
+        if not self.is_tidy(text.encode()):
+            return None
+        return text.replace('\\"', '""') if self.escapes else text
+
+    def _unpadded(self, text: str) -> str:
+        """Here a quote stands for a whole quoted cell, and \\1 for a new quote."""
+        if self.delimiter != " ":
+            inner = rf"[^{self._between}\r\n]"
+            return re.sub(rf' (?:(?<!{inner} ) *(?=")|(?<=" ) *(?!{inner}))', "", text)
+        if self.has_bare_times:
+            text = "\1".join(re.split(rf"(?<![^ \t\r\n])({_TIME})", text))
+        text = text.replace("\t", " ")
+        while "  " in text:
+            text = text.replace("  ", " ")
+        for end in "\r\n":
+            text = text.replace(f" {end}", end).replace(f"{end} ", end)
+        return text.strip(" ")
+
     def open_quote(self, text: str) -> int | None:
         """Where a cell begins with a quote and does not end with one."""
+        if self.is_tidy(text.encode()):
+            return None
         quotes = re.finditer(rf'{self._quoted}|("(?<![^{self._between}\r\n]"))', text)
         return next((quote.start() for quote in quotes if quote[1]), None)
 

@@ -86,6 +86,13 @@ class TextTable:
     def _rewrite(self, text: str, is_padded: bool) -> None:
         syntax = Syntax.of(self.dialect.preamble + text, self.dialect.syntax.delimiter)
         self.dialect = replace(self.dialect, syntax=syntax)
+        pieces = re.split(r'(?m)^(#[^"\r\n]*)(?![^\r\n])', text) if "#" in text else [text]
+        runs = [syntax.standard_at_once(run, is_padded) for run in pieces[::2]]
+        if None not in runs:
+            pieces[::2] = map(str, runs)
+            pieces[1::2] = [syntax.standard(self._uncommented(line)) for line in pieces[1::2]]
+            self._rows = Source("".join(pieces).encode())
+            return
         self._check_quotes_closed()
         lines = [match[1] for match in syntax.lines(text)]
         for i, line in enumerate(lines):
@@ -235,8 +242,9 @@ class TextTable:
             return
         self._check_quotes_closed()
         syntax, width = self.dialect.syntax, len(self.dialect.names)
-        breaks = np.flatnonzero((cells.letters == ord("\n")) | (cells.letters == ord("\r")))
-        for row in np.flatnonzero(cells.holding(breaks)).tolist():
+        between = " \t" if syntax.delimiter == " " else syntax.delimiter
+        is_long_enough = cells.count_of(between.encode()) >= width - 1
+        for row in np.flatnonzero(is_long_enough & (cells.count_of(b"\r\n") > 0)).tolist():
             cell = cells[row]
             # With its quotes as plain text, the cell would end one row and begin another.
             first, *_, last = map(syntax.cells, re.split(r"[\r\n]", f'"{cell}"'))

@@ -42,7 +42,7 @@ def _named_rows(text: Texts) -> Integers:
     )
     if not places:
         return np.empty(0, np.int64)
-    rows = np.flatnonzero(text.holding(places))
+    rows = np.flatnonzero(text.count_at(places))
     names, codes = text.take(rows).distinct()
     return rows.compress(np.array([bool(re.search(_WORD, name)) for name in names])[codes])
 
