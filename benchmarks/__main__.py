@@ -5,6 +5,7 @@ import warnings
 
 from benchmarks import (
     around_the_fit,
+    files,
     formulas,
     installed,
     kit,
@@ -39,6 +40,9 @@ GROUPS = {
         kit.session,
         processes.reading,
         installed.commands,
+        files.tables,
+        files.models,
+        files.predictions,
     )
 }
 

@@ -47,7 +47,7 @@ def reading() -> Iterator[Row]:
             write_in_r(name, path)
             peer_seconds, theirs = timed_in_r("read.csv(path, row.names = 1)", path=str(path))
             timing, ours = measured(partial(rlogreg.read_table, path))
-            # Arrow's memory is hidden from tracemalloc, so compare two whole processes.
+            # Room that is never touched counts for tracemalloc, so compare two whole processes.
             read = "import rlogreg, sys; rlogreg.read_table(sys.argv[1])"
             Path(folder, "tiny.csv").write_text("a,b\n1.5,x\n")
             peak, idle = (
