@@ -103,6 +103,7 @@ def evaluate(model: Model, data: Any, y: Any) -> Evaluation:
 
 def tally(model: Model, data: Any, y: Any) -> Tally:
     classes, codes = labels.encode(y, allow_missing=True)
+    # R ranks probabilities, which may tie where scores do not, so each needs its own pass.
     predicted, scores = model.predict(data).winners, model.predict(data, want_scores=True).values
     inputs.check_rows(len(predicted), len(codes))
     alignment.check_row_order(data, y)
@@ -143,8 +144,10 @@ def _matched(model: Model, classes: Any, codes: Integers) -> tuple[list[Any], In
 
 
 def _log_loss(scores: Floats, actual: Integers, is_binary: bool) -> float:
-    """From the scores, so that a probability that rounds to 0 or 1 does no harm."""
-    logs = -np.logaddexp(0.0, -(np.vstack([scores, -scores]) if is_binary else scores))
-    logs -= logs.max(axis=0)
+    """From the scores, so that a probability that rounds to 0 or 1 does no harm. They are
+    overwritten, because fresh memory for each step would take longer than the arithmetic."""
+    logs = np.vstack([scores, -scores]) if is_binary else scores
+    np.logaddexp(0.0, np.negative(logs, logs), logs)
+    np.subtract(logs.min(axis=0), logs, logs)
     own = np.take_along_axis(logs, actual[np.newaxis], axis=0)[0]
-    return float(np.mean(np.log(np.exp(logs).sum(axis=0)) - own))
+    return float(np.mean(np.log(np.exp(logs, logs).sum(axis=0)) - own))
