@@ -40,6 +40,7 @@ def column_names(terms: Terms, values: Mapping[str, Value]) -> tuple[str, ...]:
     return tuple(names)
 
 
+@np.errstate(all="ignore")
 def fill(terms: Terms, values: Mapping[str, Value], kept: Any, width: int, lead: int) -> Floats:
     """The rows that are kept, after `lead` columns of ones."""
     rows = int(np.count_nonzero(kept))
@@ -53,13 +54,12 @@ def fill(terms: Terms, values: Mapping[str, Value], kept: Any, width: int, lead:
         # The first variable varies fastest, and products are taken from the left.
         for each in itertools.product(*(parts[name][skip:] for name, skip in coding[::-1])):
             target, (first, *others) = next(targets), each[::-1]
-            with np.errstate(all="ignore"):
-                if others:
-                    np.multiply(first, others[0], out=target, dtype=np.float64)
-                else:
-                    target[:] = first
-                for column in others[1:]:
-                    target *= column
+            if others:
+                np.multiply(first, others[0], out=target, dtype=np.float64)
+            else:
+                target[:] = first
+            for column in others[1:]:
+                target *= column
     return X
 
 
@@ -80,6 +80,8 @@ def _columns(value: Value, rows: Any) -> list[Any]:
 def _codings(terms: Terms, values: Mapping[str, Value]) -> list[_Coding]:
     """A factor skips its baseline if the rest of its term lies within some earlier term. With no
     intercept, the first factor of all keeps its baseline."""
+    if not any(isinstance(value, Labels) for value in values.values()):
+        return [[(name, 0) for name in term] for term in terms.terms]
     holders = dict.fromkeys(values, 0)  # for each variable, a bit for each term so far that has it
     needs_baseline = not terms.has_intercept
     codings = []
