@@ -107,7 +107,7 @@ def test_links_lead_somewhere(page):
     broken, prose = [], re.sub(r"`[^`\n]+`", "", page.read_text())
     for name, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", prose):
         target = page.parent / name if name else page
-        headings = re.findall(r"(?m)^#+ (.*)", target.read_text())
+        headings = re.findall(r"(?m)^#+ (.*)", target.read_text(errors="replace"))
         if anchor not in [
             "",
             *(re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings),
