@@ -33,6 +33,12 @@ _PLAIN_CALL = re.compile(
 )
 
 
+def _without_noise(field: Field) -> Any:
+    """The optimum's last bits vary with the processor and the release."""
+    gap = field.number()
+    return gap if isinstance(gap, str) else round(gap, 10)
+
+
 class Item(NamedTuple):
     topic: str
     of: str
@@ -164,7 +170,7 @@ class Facts:
         facts = {
             "endings": self._since_format_2(part, "stops", Field.counts),
             "ending of each class": by_class("stop", Field.text),
-            "cost above the optimum": by_class("cost_above_optimum", Field.number),
+            "cost above the optimum": by_class("cost_above_optimum", _without_noise),
             "labels that change there": by_class("labels_changed", Field.whole),
         }
         yield from _under(CONVERGENCE, name, facts)
