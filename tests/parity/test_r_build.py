@@ -98,12 +98,8 @@ def test_arm64_needs_linux_and_fused_products(usual):
 @pytest.mark.parametrize("kernels", ["Haswell", "Nehalem"])
 def test_the_simplest_option_that_has_rs_products_is_named(usual, kernels):
     build = on_openblas(usual, kernels, 1)
-    is_picked = openblas.load(openblas.Choice()).kernels in {
-        kernels,
-        kernels == "Haswell" and "Zen",
-    }
     explicit = named(f"openblas:kernels={kernels}")
-    assert match(build).arithmetic == (named("openblas") if is_picked else explicit)
+    assert match(build).arithmetic == explicit
     assert match(build, explicit).arithmetic == explicit
     assert match(build, named("openblas:kernels=Prescott")) == match(build, ARM64) == match(build)
     # A wrong guess at the threads changes nothing.
@@ -112,7 +108,7 @@ def test_the_simplest_option_that_has_rs_products_is_named(usual, kernels):
 
 def test_kernels_that_this_processor_lacks_are_said(usual, monkeypatch):
     monkeypatch.setattr(openblas, "HOST_FEATURES", ())
-    monkeypatch.setattr(openblas, "_load", openblas._load.__wrapped__)  # forget earlier ones
+    monkeypatch.setattr(openblas, "_loaded", {})  # forget earlier ones
     found = match(on_openblas(usual, "Nehalem", 1))
     assert found.arithmetic is None
     assert "this processor cannot run OpenBLAS's Nehalem kernels" in found.why_none
@@ -134,4 +130,4 @@ def test_a_version_that_differs_only_on_one_row_is_told_apart(usual):
     build = on_openblas(usual, "Haswell", 1)
     found = match(replace(build, products={**build.products, "row": "1"}))
     assert found.arithmetic is None
-    assert found.why_none.endswith("openblas:kernels=Haswell,library=FILE")
+    assert found.why_none.endswith("openblas:kernels=Haswell,threads=N,library=FILE")

@@ -69,6 +69,11 @@ class Library:
         self._set_threads(self.threads)
         return _address(self._dgemv)
 
+    def most_threads(self) -> int:
+        """How many of the threads that were asked for it runs."""
+        self._set_threads(self.threads)
+        return int(_function(self._handle, "openblas_get_num_threads")())
+
     def product(self, matrix: Floats, vector: Floats) -> Floats:
         """R's matrix %*% vector, for finite values."""
         matrix, vector = np.asfortranarray(matrix, float), np.ascontiguousarray(vector, float)
@@ -108,6 +113,8 @@ def _load(choice: Choice) -> Library:
         raise UnavailableError(
             f"this OpenBLAS has no kernels {choice.kernels!r:.60}, only {listing(library.families)}"
         )
+    if (most := library.most_threads()) < choice.threads:
+        raise UnavailableError(f"this OpenBLAS runs at most {most} threads, not {choice.threads}")
     return library
 
 

@@ -21,7 +21,7 @@ class Match(NamedTuple):
     why_none: str = ""
     """A clause about that R."""
     kernels: str | None = None
-    """Those of OpenBLAS, which a plain "openblas" leaves to the machine."""
+    """Those of OpenBLAS."""
 
 
 def match(build: RBuild, preferred: Arithmetic | None = None) -> Match:
@@ -81,11 +81,11 @@ def _among_openblas(build: RBuild) -> Match:
     kernels = f"it has OpenBLAS's {family} kernels"
     if obstacle:
         return Match(None, f"{kernels}, but {obstacle}")
-    own = OPENBLAS._replace(blas=Choice(family, build.threads, "FILE"))
     return Match(
         None,
         f"{kernels}, but no library that was tried here has its products, which depend on the "
-        f"version and the threads. Name your own copy of {build.blas}, as in {own}",
+        f"version and the threads. Name your own copy of {build.blas} and the threads that R ran, "
+        f"which seem to be {build.threads}, as in openblas:kernels={family},threads=N,library=FILE",
     )
 
 
@@ -127,4 +127,6 @@ def _without_needless_file(build: RBuild, choice: Choice) -> Choice:
 
 
 def _as_match(choice: Choice) -> Match:
-    return Match(OPENBLAS._replace(blas=choice), kernels=openblas.load(choice).kernels)
+    """The option names the kernels, because another machine or shell may pick others."""
+    kernels = openblas.load(choice).kernels
+    return Match(OPENBLAS._replace(blas=choice._replace(kernels=kernels)), kernels=kernels)

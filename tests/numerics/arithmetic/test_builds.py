@@ -55,6 +55,7 @@ def test_each_family_has_its_own_instance_and_scipy_keeps_its_settings(random):
     ("choice", "cause"),
     [
         (openblas.Choice(kernels="Pentium"), "no kernels 'Pentium'"),
+        (openblas.Choice(threads=999), "at most \\d+ threads, not 999"),
         (openblas.Choice(library="absent.so"), "cannot be loaded"),
         (openblas.Choice(library=np.random.mtrand.__file__), "is not OpenBLAS"),
     ],
