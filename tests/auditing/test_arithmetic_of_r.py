@@ -147,3 +147,23 @@ def test_a_bad_arithmetic_is_refused(capsys, tmp_path, monkeypatch, words, messa
 def test_a_configs_library_is_found_from_its_folder(tmp_path):
     (config := tmp_path / "team.toml").write_text('arithmetic = "openblas:library=lib/blas.so"')
     assert read_config(config).options == {"arithmetic": f"openblas:library={tmp_path}/lib/blas.so"}
+
+
+@pytest.mark.r
+@pytest.mark.parametrize("place", ["working folder", "R_PROFILE_USER", "R_PROFILE"])
+def test_a_profile_that_changes_rs_products_is_heeded_but_not_run(
+    iris_csv, tmp_path, monkeypatch, capsys, place
+):
+    profile = tmp_path / (".Rprofile" if place == "working folder" else "start.R")
+    profile.write_text('file.create("ran")\noptions(digits = 4,\n  matprod = "internal")\n')
+    monkeypatch.chdir(tmp_path)
+    if place != "working folder":
+        monkeypatch.setenv(place, str(profile))
+    report = rlogreg.audit(iris_csv, target="Species", Lambda=1)
+    assert report.verdict == "equivalent"
+    assert "matprod" in report["r"]["why_no_arithmetic"]
+    assert "matprod" in command(capsys, "doctor").out
+    assert not (tmp_path / "ran").exists()
+
+    profile.write_text('# options(matprod = "internal")\n')
+    assert "matprod" not in command(capsys, "doctor").out

@@ -14,7 +14,7 @@ from rlogreg.numerics.arithmetic.builds import REFERENCE
 from rlogreg.parity import RError, RSession, RUnavailableError
 from rlogreg.parity.hosting import routes
 from rlogreg.parity.locating import find_r, installed_version
-from rlogreg.parity.r_build import RBuild, match, probe
+from rlogreg.parity.r_build import RBuild, heed_profiles, match, probe
 
 _EXTRAS = {
     "audit": ("hypothesis", "jinja2", "matplotlib"),
@@ -61,6 +61,7 @@ def _describe_r() -> None:
     try:
         _say("R", str(find_r()))
         with RSession() as session:
+            heed_profiles(session)
             build = probe(session)
     except (RUnavailableError, RError) as error:
         _say("Live R", str(error))

@@ -20,6 +20,8 @@ _GLANCE_SECONDS, _KEY_SECONDS = 0.02, 5
 
 _failures: dict[Path, str] = {}
 """Why rpy2 did not load each R that it was tried on."""
+_NO_PROFILES = {"R_PROFILE": os.devnull, "R_PROFILE_USER": os.devnull}
+"""rpy2 asks a plain Rscript for R's libraries, which would run the user's start-up code."""
 
 
 class _Embedded(Host):
@@ -33,7 +35,7 @@ class _Embedded(Host):
             # `R CMD` sets the variables that this R needs, as activating its environment would.
             self._run(
                 [r, "CMD", *child, str(far_end.fileno()), SERVE],
-                {"RPY2_CFFI_MODE": "ABI", "PYTHONPATH": os.pathsep.join(sys.path)},
+                {"RPY2_CFFI_MODE": "ABI", "PYTHONPATH": os.pathsep.join(sys.path), **_NO_PROFILES},
                 pass_fds=[far_end.fileno()],
             )
 

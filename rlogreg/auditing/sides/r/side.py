@@ -13,6 +13,7 @@ from rlogreg.auditing.sides.r.questions import HARNESS, Question
 from rlogreg.auditing.sides.r.scripts import bundled_script, choose_script
 from rlogreg.model.optim_call import ORIGINAL
 from rlogreg.parity import RError, RSession
+from rlogreg.parity.r_build import heed_profiles
 from rlogreg.rlang.conversion import to_python
 from rlogreg.rlang.values import RValue
 
@@ -42,6 +43,7 @@ class LiveR(AnsweringR):
         self.takes_call = self.script.samefile(bundled_script())
         self.session = RSession()
         try:
+            heed_profiles(self.session, self.script.parent)
             self.session.source(HARNESS)
             load = questions.load(str(self.script.absolute()), str(bundled_script()), renamed or {})
             self.code = replies.as_code(self.answer(load, timeout), self.script)
