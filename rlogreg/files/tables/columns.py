@@ -11,8 +11,8 @@ import numpy as np
 
 from rlogreg.arrays import Floats, Integers
 from rlogreg.errors import InputError, listing, option, warn_of_input
-from rlogreg.files.tables.header import NUMBER, ROW_NAME_HEADERS
 from rlogreg.files.tables.opening import Table
+from rlogreg.files.tables.text.header import NUMBER, ROW_NAME_HEADERS
 from rlogreg.model import alignment, labels
 from rlogreg.rlang.number_reading import TEXT
 from rlogreg.rlang.texts import Texts

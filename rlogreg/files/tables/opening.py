@@ -17,9 +17,9 @@ import numpy as np
 from rlogreg.errors import InputError, listing, option
 from rlogreg.files.suffixes import is_r_file
 from rlogreg.files.tables import totals
-from rlogreg.files.tables.header import ROW_NAME_HEADERS
 from rlogreg.files.tables.options import TableOptions
-from rlogreg.files.tables.text_table import TextTable
+from rlogreg.files.tables.text.header import ROW_NAME_HEADERS
+from rlogreg.files.tables.text.text_table import TextTable
 from rlogreg.numerics.arithmetic import builds
 from rlogreg.numerics.arithmetic.builds import Arithmetic
 from rlogreg.rlang.texts import Texts

@@ -14,8 +14,8 @@ from rlogreg.auditing.cases.case import Case
 from rlogreg.auditing.cases.public_data import PUBLIC_DATA
 from rlogreg.auditing.cases.raw_rows import RawRows
 from rlogreg.errors import option
-from rlogreg.files.tables.dialect import line_number
 from rlogreg.files.tables.opening import Table
+from rlogreg.files.tables.text.dialect import line_number
 from rlogreg.model.optim_call import ORIGINAL, OptimCall
 from rlogreg.parity import r_build
 

@@ -8,10 +8,10 @@ from enum import IntEnum, auto
 from typing import NamedTuple
 
 from rlogreg.errors import InputError, option, warn_of_input
-from rlogreg.files.tables.header import NUMBER, ROW_NAME_HEADERS, Line, Shape
-from rlogreg.files.tables.marks import Marks
 from rlogreg.files.tables.options import TableOptions
-from rlogreg.files.tables.syntax import Syntax, is_quoted
+from rlogreg.files.tables.text.header import NUMBER, ROW_NAME_HEADERS, Line, Shape
+from rlogreg.files.tables.text.marks import Marks
+from rlogreg.files.tables.text.syntax import Syntax, is_quoted
 
 SAMPLE_ROWS = 200
 _SAMPLE_CELLS = 20_000

@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Callable
 from typing import NamedTuple
 
-from rlogreg.files.tables.syntax import is_quoted
+from rlogreg.files.tables.text.syntax import is_quoted
 
 NUMBER = re.compile(r"[+-]?(?=[.,]?\d)(?:\d++|[.,'\u2019\u00a0\u202f ](?=\d))*\.?(?:[eE][+-]?\d+)?")
 # What readr and pandas call a row-name column when they read and write it again.

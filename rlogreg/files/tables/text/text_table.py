@@ -14,10 +14,10 @@ import numpy as np
 
 from rlogreg.arrays import Floats, Integers
 from rlogreg.errors import InputError, warn_of_input
-from rlogreg.files.tables.dialect import line_number, sniff
-from rlogreg.files.tables.header import NUMBER
 from rlogreg.files.tables.options import TableOptions
-from rlogreg.files.tables.syntax import Syntax
+from rlogreg.files.tables.text.dialect import line_number, sniff
+from rlogreg.files.tables.text.header import NUMBER
+from rlogreg.files.tables.text.syntax import Syntax
 from rlogreg.files.text_source import Source
 from rlogreg.numerics.arithmetic.builds import Arithmetic
 from rlogreg.rlang.cutting import cut_rows

@@ -1,0 +1,1 @@
+"""A text file's dialect, header and cells."""
