@@ -1,4 +1,4 @@
-# Calls that an audit does not make, for test_calls.py to repeat. It prints a line for each.
+# Calls that an audit does not make, for test_calls_on_builds.py. It prints a line for each.
 # Usage: Rscript calls.R SCRIPT.R. arm64_calls.txt is the output of Debian's R 4.2.2 on arm64.
 
 source(commandArgs(TRUE)[1])

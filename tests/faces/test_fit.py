@@ -281,7 +281,7 @@ def test_the_commands_do_the_same(births, capsys, tmp_path):
     assert found["confusion"] == fit.evaluate(births).confusion.to_numpy().tolist()
     done = command(capsys, "predict", model, path, "--out", tmp_path / "out.csv")
     assert "2 of 189 rows are incomplete" in done.err
-    out = pd.read_csv(tmp_path / "out.csv", float_precision="round_trip")
+    out = rlogreg.read_table(tmp_path / "out.csv")
     assert list(out) == ["label", "yes"]
     assert_same_bits(out["yes"].to_numpy(), fit.predict_proba(births)["yes"].to_numpy())
     assert out["label"].isna().sum() == 2

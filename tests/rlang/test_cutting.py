@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import rlogreg
-from rlogreg.files.tables import text_table
+from rlogreg.files.tables.text import text_table
 from rlogreg.rlang.cutting import is_tidy
 
 
