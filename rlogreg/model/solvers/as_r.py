@@ -26,6 +26,7 @@ from rlogreg.numerics.optimum import standing
 from rlogreg.numerics.optimum.surface import Surface
 from rlogreg.numerics.r_fit.r_fits import fit_as_r
 
+_ENDINGS = (Status.SATISFIED, Status.AT_CAP, Status.DEGENERATE)
 _HUGE_FEATURE = 1e12  # with smaller ones, it is the script's own settings that stop the optimiser
 
 
@@ -38,27 +39,36 @@ def solve(task: Task, workers: Workers, progress: Progress) -> Solution:
     packed = tiles.aligned(tiles.padded(rows) // LANES, features + 1, LANES)
     sizes = surveyed(task, workers, packed)
     call = task.call.in_full(features + 1, "theta, with its intercept,")
-    if call.report_every:
-        fits = _fit_aloud(task, call)
-    else:
-        multiplier = Multiplier(task.arithmetic, task.X, features + 1)
-        fits = fit_as_r(
-            packed, sizes, task.target, task.fits, task.Lambda, call, workers, progress, multiplier
-        )
-    for fit in fits:
-        _check_has_answer(task, fit, sizes.largest[1:])
+    surface = Surface(task.X, sizes.largest, task.Lambda, workers)
+    outcomes: dict[int, Outcome] = {}
 
-    def judge(surface: Surface, k: int) -> Outcome:
-        fit, y = fits[k], task.target(k)
-        stop = _plain_fault(surface, y, fit)
-        found = standing.measure(surface, y, fit.par, is_known_poor=stop is not None)
-        if stop is None:
-            poor = Stop.DEGENERATE if fit.status is Status.DEGENERATE else Stop.SHORT
-            stop = poor if found.is_notable else STOPS[found.status]
-        return Outcome.of(fit, stop, found.fall)
+    def judge_early(k: int, fit: Result) -> None:
+        """On the fit's own thread, which would else only wait for the others."""
+        has_answer = fit.status in _ENDINGS and math.isfinite(fit.value)
+        if has_answer and surface.shares_targets(task.fits):
+            outcomes[k] = _judge(surface.for_one_thread(), task.target(k), fit)
 
-    outcomes = Surface(task.X, sizes.largest, task.Lambda, workers).for_each(judge, task.fits, 1)
-    return Solution(np.array([fit.par for fit in fits]), tuple(outcomes), packed)
+    with surface.repeatably():
+        if call.report_every:
+            fits = _fit_aloud(task, call)
+        else:
+            multiplier = Multiplier(task.arithmetic, task.X, features + 1)
+            problem = packed, sizes, task.target, task.fits, task.Lambda, call
+            fits = fit_as_r(*problem, workers, progress, multiplier, judge_early)
+        for k, fit in enumerate(fits):
+            _check_has_answer(task, fit, sizes.largest[1:])
+            outcomes[k] = outcomes.get(k) or _judge(surface, task.target(k), fit)
+    theta = np.array([fit.par for fit in fits])
+    return Solution(theta, tuple(outcomes[k] for k in range(task.fits)), packed)
+
+
+def _judge(surface: Surface, y: Floats, fit: Result) -> Outcome:
+    stop = _plain_fault(surface, y, fit)
+    found = standing.measure(surface, y, fit.par, is_known_poor=stop is not None)
+    if stop is None:
+        poor = Stop.DEGENERATE if fit.status is Status.DEGENERATE else Stop.SHORT
+        stop = poor if found.is_notable else STOPS[found.status]
+    return Outcome.of(fit, stop, found.fall)
 
 
 def _fit_aloud(task: Task, call: Call) -> list[Result]:

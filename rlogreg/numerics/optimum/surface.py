@@ -190,14 +190,24 @@ class Surface:
 
         Large passes are shared between the threads; otherwise the targets are.
         """
-        work = self.rows * self.row_work(HESSIAN)
-        is_tiny = self.columns <= _TINY_COLUMNS and self.rows * self.columns <= _TINY_CELLS
-        with contextlib.nullcontext() if is_tiny else blas.on_one_thread():
-            if count == 1 or work > _LARGE_PASS or work < _SMALL_PASS:
+        with self.repeatably():
+            if not self.shares_targets(count):
                 return [job(self, k) for k in range(count)]
-            alone = copy.copy(self)
-            alone.workers = Workers(1)
+            alone, work = self.for_one_thread(), self.rows * self.row_work(HESSIAN)
             return self.workers.map(lambda k: job(alone, k), range(count), work * count * passes)
+
+    def shares_targets(self, count: int) -> bool:
+        return count > 1 and _SMALL_PASS <= self.rows * self.row_work(HESSIAN) <= _LARGE_PASS
+
+    def for_one_thread(self) -> Surface:
+        alone = copy.copy(self)
+        alone.workers = Workers(1)
+        return alone
+
+    def repeatably(self) -> contextlib.AbstractContextManager[None]:
+        """Within it, no result depends on the number of threads."""
+        is_tiny = self.columns <= _TINY_COLUMNS and self.rows * self.columns <= _TINY_CELLS
+        return contextlib.nullcontext() if is_tiny else blas.on_one_thread()
 
     def padded_target(self, y: Floats) -> Floats:
         target = np.zeros(padded(self.rows))

@@ -39,8 +39,12 @@ def fit_as_r(
     workers: Workers,
     progress: Callable[[float], None],
     multiplier: Multiplier,
+    then: Callable[[int, Result], None],
 ) -> list[Result]:
-    """Fit target(0) to target(count - 1), each by this call of optim, on the tiles of [1 X]."""
+    """Fit target(0) to target(count - 1), each by this call of optim, on the tiles of [1 X].
+
+    Each thread calls then(k, result) as soon as its fit has ended.
+    """
     columns = tiles.shape[1]
     waiting = list(reversed(range(count)))
     running: dict[int, Workspace] = {}
@@ -75,6 +79,7 @@ def fit_as_r(
     def lead_then_help() -> None:
         while (k := start_next()) is not None:
             lead(k)
+            then(k, fits[k])
         while is_shared:
             with lock:
                 if workers.cancelled or not running:
