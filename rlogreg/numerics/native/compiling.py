@@ -31,7 +31,8 @@ class Routine:
 
 def routine(function: Function) -> Function:
     """Compile a function for other compiled code. It may not allocate."""
-    return cast(Function, Routine(function))
+    # Left unsaid, inlining would be inherited from whichever caller is compiled first.
+    return cast(Function, Routine(function, forceinline=False))
 
 
 def inlined(function: Function) -> Function:
