@@ -15,7 +15,7 @@ from rlogreg.arrays import Floats, Input
 from rlogreg.errors import InputError
 from rlogreg.numerics.arithmetic.builds import Arithmetic
 from rlogreg.numerics.native import openblas
-from rlogreg.numerics.native.compiling import inlined, routine
+from rlogreg.numerics.native.compiling import inlined
 from rlogreg.numerics.native.instructions.intrinsics import call_dgemv, product_plus
 from rlogreg.numerics.native.instructions.simd import (
     LANES,
@@ -121,7 +121,7 @@ def end(products: Products, rows: int, totals: Floats) -> None:
         call_dgemv(products.dgemv, len(totals), products.by_rows, products.whole[:rows], totals)
 
 
-@routine
+@inlined
 def scores_in_order(tiles: Floats, rows: int, theta: Input, z: Floats, is_fused: bool) -> None:
     for i in range(0, rows, STRIP):
         t = i // LANES
@@ -150,7 +150,7 @@ def _plus_square(
     return totals
 
 
-@routine
+@inlined
 def add_gradient_in_order(
     tiles: Floats, rows: int, residuals: Floats, totals: Floats, ahead: int, is_fused: bool
 ) -> None:
