@@ -18,6 +18,8 @@ _SAMPLE_CELLS = 20_000
 # Commas come late because they also occur in numbers, and spaces because they occur in text.
 _DELIMITERS = "\t;,| "
 _DELIMITER_HINT = re.compile(r'"?sep=(.)"?[\t;,]*(?:\r\n?|\n)')
+_ROW_NAME_AND_CELL = re.compile(r"([1-9][0-9]{0,8}),[^,]*")
+_SINGLE_QUOTED_WORDS = re.compile(r"(?<!\S)'[^' ]+ [^']*'(?!\S)")
 
 
 @dataclass(frozen=True)
@@ -65,14 +67,14 @@ class _Reading(NamedTuple):
     objections: tuple[int, ...]
 
 
-def _best_reading(text: str) -> _Reading:
+def _best_reading(text: str, delimiters: str | None = None) -> _Reading:
     hint = _DELIMITER_HINT.match(text)
     if hint and (hint[1] in '\r"' or not hint[1].isascii()):
         raise InputError(f"its first line names {hint[1]!r}, which cannot be a delimiter")
     found = [delimiter for delimiter in _DELIMITERS if delimiter in text]
     readings = []
     # A semicolon that is not there gives a table of one column.
-    for delimiter in hint[1] if hint else dict.fromkeys([*found, ";"]):
+    for delimiter in hint[1] if hint else delimiters or dict.fromkeys([*found, ";"]):
         syntax = Syntax.of(text, delimiter)
         if lines := _lines(text, syntax, hint.end() if hint else 0):
             shape = Shape(lines)
@@ -86,6 +88,10 @@ def _best_reading(text: str) -> _Reading:
 
 def sniff(text: str, options: TableOptions) -> Dialect:
     syntax, shape, _ = _best_reading(text)
+    if shape.width == 1 and _commas_follow_row_names(shape, options.decimal):
+        syntax, shape, _ = _best_reading(text, ",")
+    if syntax.delimiter == " " and "'" in text:
+        _check_no_single_quotes(text, shape)
     first = shape.first
     has_header = _has_header(text, shape, options.header)
     if has_header:
@@ -102,7 +108,7 @@ def sniff(text: str, options: TableOptions) -> Dialect:
     given = options.decimal and Marks(options.decimal, is_given=True)
     return Dialect(
         syntax=syntax,
-        marks=given or Marks.of(numbers.values(), syntax.delimiter),
+        marks=given or Marks.of(numbers.values(), _delimiter_for_marks(syntax, shape)),
         numbers=numbers,
         names=tuple(names),
         has_header=has_header,
@@ -112,6 +118,48 @@ def sniff(text: str, options: TableOptions) -> Dialect:
         is_padded=any(cell != cell.strip(" ") for cell in first.written),
         longest_line=max(line.end - line.start for line in shape.lines),
     )
+
+
+def _commas_follow_row_names(shape: Shape, decimal: str | None) -> bool:
+    """Below a bare name, 1,5 and 2,7 are a column of decimals, or write.table's rows 1 and 2."""
+    rows = [
+        _ROW_NAME_AND_CELL.fullmatch(row.written[0]) for row in shape.rows if row != shape.first
+    ]
+    names = [int(row[1]) for row in rows if row]
+    is_bare_name = not (is_quoted(shape.first.written[0]) or "," in shape.first.written[0])
+    if decimal == "," or not (is_bare_name and 0 < len(set(names)) == len(rows)):
+        return False
+    if decimal is None:
+        doubt = (
+            f"{shape.rows[-1].written[0][:60]!r} may be a number with a decimal comma, or a row's "
+            f"name and its value. For the first add {option('decimal', ',')}, and for the second "
+            f"{option('decimal', '.')}"
+        )
+        if len(names) > 1 and names == list(range(1, len(names) + 1)):
+            raise InputError(doubt)
+        warn_of_input(f"{doubt}. It was read as the first.")
+    return decimal == "."
+
+
+def _check_no_single_quotes(text: str, shape: Shape) -> None:
+    """R's read.table takes 'a b' as one cell."""
+    for line in shape.rows:
+        if not line.is_comment and _SINGLE_QUOTED_WORDS.search(" ".join(_bare_cells(line))):
+            raise InputError(
+                f"line {line_number(text, line.start)} has words in single quotes, which would be "
+                "split at their spaces; put them in double quotes"
+            )
+
+
+def _bare_cells(line: Line) -> list[str]:
+    return [cell for cell in line.written if not is_quoted(cell)]
+
+
+def _delimiter_for_marks(syntax: Syntax, shape: Shape) -> str:
+    """One column has none. A bare comma in it rules out a CSV file, which would have quoted it."""
+    if shape.width > 1:
+        return syntax.delimiter
+    return ";" if any("," in "".join(_bare_cells(row)) for row in shape.rows) else ""
 
 
 def _lines(text: str, syntax: Syntax, start: int) -> list[Line]:
