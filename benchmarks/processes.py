@@ -20,8 +20,10 @@ from benchmarks.measuring import Row, Timing, agreement, data, measured, r, time
 GAUGE = """
 import json, resource, subprocess, sys, time
 start = time.perf_counter()
-done = subprocess.run(sys.argv[1:], capture_output=True, text=True, check=True)
+done = subprocess.run(sys.argv[1:], capture_output=True, text=True)
 seconds = time.perf_counter() - start
+if done.returncode:
+    sys.exit(done.stderr or done.returncode)
 peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * 1024
 print(json.dumps([seconds, peak, done.stdout]))
 """
