@@ -23,7 +23,7 @@ def test_the_loss_sum_is_rs(r, random):
 
 @pytest.mark.parametrize("spread", [1e-300, 1e-12, 1e-3, 1, 30, 760])
 def test_exp_in_lanes_is_rs(r, random, spread):
-    x = random.uniform(-spread, spread, 2_000_000)
+    x = random.uniform(-spread, spread, 4_000_000)
     x[:6] = 0, -0.0, np.inf, -np.inf, np.nan, 5e-324
     x[6:12] = 709.782712893384, 709.7827128933841, 710, 1e308, -745.1, -500
     assert_same_bits(elementwise.exp(x), r.call("exp", x))

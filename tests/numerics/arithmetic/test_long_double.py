@@ -99,7 +99,7 @@ def sums(terms, states, bits):
 def test_a_sum_in_runs_keeps_every_bit(random, digits, negative, bits):
     """Terms of few digits make many ties."""
     for powers in [(0, 1), (-70, 0), (-120, 0), (-15, 3), (-1074, -800), (800, 1000)]:
-        for _ in range(50):
+        for _ in range(100):
             sizes = np.floor(random.random(3000) * 2**digits) / 2**digits
             terms = np.ldexp(sizes, random.integers(*powers, 3000))
             terms[random.random(3000) < negative] *= -1

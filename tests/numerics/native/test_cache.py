@@ -105,6 +105,6 @@ def test_with_nowhere_to_keep_the_code_each_process_compiles(tmp_path):
 def test_without_the_compiler_there_is_a_clear_message(tmp_path):
     settings = {**os.environ, "NUMBA_DISABLE_JIT": "1", "NUMBA_CACHE_DIR": str(tmp_path)}
     done = python("-m", "rlogreg", "demo", env=settings)
-    assert done.returncode == 2
-    assert "Traceback" not in done.stderr
+    # The notice of compiling, and the error.
+    assert (done.returncode, done.stderr.count("\n")) == (2, 2), done.stderr
     assert "NUMBA_DISABLE_JIT is set" in done.stderr
